@@ -1,0 +1,179 @@
+#include "input/cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <span>
+
+namespace tool {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::array missing_words{""sv,    "na"sv,   "n/a"sv,  "#n/a"sv, "<na>"sv,
+                                   "nan"sv, "null"sv, "none"sv, "?"sv};
+constexpr std::array spaces{" "sv, "\u00A0"sv, "\u202F"sv};
+constexpr std::array thousands_marks{","sv, "."sv, "'"sv, " "sv, "\u00A0"sv, "\u202F"sv};
+constexpr std::array decorations{" "sv,      "\u00A0"sv, "%"sv, "$"sv, "\u20AC"sv,
+                                 "\u00A3"sv, "\u00A5"sv, "("sv, ")"sv, "<"sv,
+                                 ">"sv,      "-"sv,      "+"sv};
+
+bool take_prefix(std::string_view& text, std::span<const std::string_view> choices) {
+  for (const std::string_view choice : choices) {
+    if (!text.starts_with(choice)) continue;
+    text.remove_prefix(choice.size());
+    return true;
+  }
+  return false;
+}
+
+std::string_view stripped(std::string_view text, std::span<const std::string_view> choices) {
+  while (take_prefix(text, choices)) continue;
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view choice : choices) {
+      if (text.ends_with(choice)) text.remove_suffix(choice.size());
+    }
+  }
+  return text;
+}
+
+std::size_t leading_digits(std::string_view text) {
+  return std::find_if(text.begin(), text.end(), [](char c) { return c < '0' || c > '9'; }) -
+         text.begin();
+}
+
+// A number as C writes it.
+Cell read_plain(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (text.empty() || end != text.data() + text.size()) return {Cell::text};
+  if (std::isnan(value)) return {};
+  if (error != std::errc{} || std::isinf(value)) return {Cell::unusable};
+  return {Cell::number, value};
+}
+
+// The same with the given decimal mark, and with any thousands separators if `grouped`.
+Cell read_local(std::string_view text, char decimal, bool grouped) {
+  std::string plain;
+  if (take_prefix(text, std::array{"-"sv, "\u2212"sv})) {
+    plain = "-";
+  } else {
+    take_prefix(text, std::array{"+"sv});
+  }
+  std::size_t digits = leading_digits(text);
+  grouped = grouped && digits >= 1 && digits <= 3 && text[0] != '0';
+  while (true) {
+    plain += text.substr(0, digits);
+    text.remove_prefix(digits);
+    if (!grouped || text.starts_with(decimal) || !take_prefix(text, thousands_marks)) break;
+    digits = leading_digits(text);
+    if (digits != 3) return {Cell::text};
+  }
+  if (take_prefix(text, std::array{std::string_view(&decimal, 1)})) plain += '.';
+  if (text.find('.') != std::string_view::npos) return {Cell::text};
+  return read_plain(plain += text);
+}
+
+bool resembles_number(std::string_view text) {
+  text = stripped(text, decorations);
+  return read_local(text, '.', true).is_numeric() || read_local(text, ',', true).is_numeric();
+}
+
+// Whether the mark stands as in 12,345.
+bool may_separate_thousands(std::string_view number, std::size_t mark) {
+  const std::size_t first = number.find_first_of("0123456789");
+  return first < mark && mark - first <= 3 && number[first] != '0' && number.size() == mark + 4 &&
+         leading_digits(number.substr(mark + 1)) == 3;
+}
+
+}  // namespace
+
+Cell read_cell(std::string_view text, const InputOptions& options) {
+  if (std::find(options.missing.begin(), options.missing.end(), text) != options.missing.end()) {
+    return {};
+  }
+  if (options.decimal != ',') {
+    if (const Cell cell = read_plain(text); cell.kind != Cell::text) return cell;
+  }
+  text = stripped(text, spaces);
+  const char guess = text.find(',') == std::string_view::npos ? '.' : ',';
+  const Cell cell = read_local(text, options.decimal ? options.decimal : guess, options.decimal);
+  if (cell.kind != Cell::text) return cell;
+  if (text.size() <= 4 &&
+      std::count(missing_words.begin(), missing_words.end(), lower_case(text))) {
+    return {};
+  }
+  return {resembles_number(text) ? Cell::unusable : Cell::text};
+}
+
+std::optional<std::size_t> read_count(std::string_view text) {
+  if (text.empty() || leading_digits(text) != text.size()) return {};
+  std::size_t count = std::numeric_limits<std::size_t>::max();  // stays so on overflow
+  std::from_chars(text.data(), text.data() + text.size(), count);
+  return count;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+InputError not_a_number(const Example& cell, std::string_view advice) {
+  for (const char decimal : {'.', ','}) {
+    if (read_local(cell.text, decimal, true).kind != Cell::number) continue;
+    return InputError(cell, " is a number only with --decimal '", decimal,
+                      "', which also allows thousands separators");
+  }
+  return InputError(cell, " is not a plain, finite number. Correct it, or name it with --missing",
+                    advice);
+}
+
+void DecimalMarks::see(const Example& number) {
+  const auto mark = std::find_if(number.text.begin(), number.text.end(),
+                                 [](char c) { return c == '.' || c == ','; });
+  if (mark == number.text.end()) {
+    has_unmarked_ = true;
+    return;
+  }
+  Mark& seen = *mark == '.' ? point_ : comma_;
+  if (seen.is_decimal) return;
+  seen.first.keep_first(number);
+  seen.is_decimal = !may_separate_thousands(number.text, mark - number.text.begin());
+}
+
+void DecimalMarks::merge(const DecimalMarks& other) {
+  for (const auto mark : {&DecimalMarks::point_, &DecimalMarks::comma_}) {
+    (this->*mark).first.keep_first((other.*mark).first);
+    (this->*mark).is_decimal |= (other.*mark).is_decimal;
+  }
+  has_unmarked_ |= other.has_unmarked_;
+}
+
+void DecimalMarks::check(char separator, const InputOptions& options) const {
+  if (options.decimal) return;
+  constexpr std::string_view advice = ". Give the decimal mark: --decimal '.' or --decimal ','";
+  if (point_.first && comma_.first) {
+    throw InputError(comma_.first, " has a comma, but ", point_.first, " has a point", advice);
+  }
+  // Points separate thousands only where semicolons separate fields. If every number has the
+  // mark, the two readings differ by one factor, which changes no cluster.
+  const Mark& mark = comma_.first || separator != ';' ? comma_ : point_;
+  if (mark.first && !mark.is_decimal && has_unmarked_) {
+    throw InputError(mark.first, " may have decimals or a thousands separator", advice);
+  }
+}
+
+double NumberReader::operator()(const Example& cell) {
+  const Cell read = read_cell(cell.text, options_);
+  if (read.kind == Cell::number) {
+    marks_.see(cell);
+  } else if (read.kind != Cell::missing) {
+    throw not_a_number(cell);
+  }
+  return read.value;
+}
+
+}  // namespace tool

@@ -1,0 +1,251 @@
+// Dissimilarities as a square or triangular table, with or without names.
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include "input/cells.hpp"
+#include "input/limits.hpp"
+#include "input/readers.hpp"
+#include "input/square.hpp"
+
+namespace tool {
+namespace {
+
+// What stands above the first row of numbers.
+struct Heading {
+  std::vector<std::string> header{};  // with or without a corner
+  std::size_t header_line = 0;
+  std::string lone_name{};  // the first row of a lower triangle without its diagonal
+  Text rows{};
+};
+
+struct Row {
+  std::size_t line = 0;
+  Field first{};
+  std::size_t n_fields = 0;
+  std::vector<double> values{};  // up to the last that is not missing
+};
+
+// A header of numbers repeats the first column, or is pandas' 0, 1, 2 above a zero diagonal.
+bool is_header_of_numbers(std::span<const Record> records, const InputOptions& options) {
+  if (records.size() < 3 || records[0].filled() < 2) return false;
+  const Record& top = records[0];
+  const auto repeats_rows = [&](std::size_t corner) {
+    std::set<std::size_t> names;  // a symmetric matrix also repeats its first column
+    for (std::size_t j = corner; j < top.filled(); ++j) {
+      const auto name = read_count(top[j]);
+      if (!name || !names.insert(*name).second) return false;
+    }
+    return top[corner] == records[1][0] && top[corner + 1] == records[2][0];
+  };
+  const auto counts_from = [&](std::size_t corner, std::size_t start) {
+    for (std::size_t j = corner; j < top.filled(); ++j) {
+      if (read_count(top[j]) != start + j - corner) return false;
+    }
+    return true;
+  };
+  const auto cell = [&](std::size_t i, std::size_t j) { return read_cell(records[i][j], options); };
+  if (cell(0, 0).kind == Cell::text) return repeats_rows(1);
+  if (top[0].empty()) {  // a corner, unless the whole diagonal is left empty
+    const bool counts = counts_from(1, 0) || counts_from(1, 1);
+    return repeats_rows(1) && (cell(1, 1).kind == Cell::number || counts);
+  }
+  if (repeats_rows(0) && records[1].size() == top.size() + 1) return true;
+  const bool diagonal_starts_below = cell(1, 0).value == 0 && cell(2, 1).value == 0 &&
+                                     cell(1, 1).value > 0 && records[1].size() == top.size();
+  return diagonal_starts_below && (counts_from(0, 0) || counts_from(0, 1));
+}
+
+Heading read_heading(const Text& text, const InputOptions& options) {
+  const std::vector<Record> sample = sample_records(text);
+  const auto count = [&](const Record& record, Cell::Kind kind) {
+    return std::count_if(record.fields.begin() + 1, record.fields.end(),
+                         [&](const Field& f) { return read_cell(f.text, options).kind == kind; });
+  };
+  const auto holds_numbers = [&](const Record& record) {
+    const bool starts_with_number = read_cell(record[0], options).is_numeric();
+    return starts_with_number + count(record, Cell::number) > count(record, Cell::text);
+  };
+  auto first = std::find_if(sample.begin(), sample.end(), holds_numbers);
+  if (first == sample.end()) throw InputError("no row holds a number");
+  const Record* header = nullptr;
+  Heading heading;
+  for (auto record = sample.begin(); record != first; ++record) {
+    const bool has_names = count(*record, Cell::text) > 0;
+    if (has_names) header = &*record;
+    heading.lone_name = has_names ? "" : record->fields[0].unescaped();
+  }
+  if (header != nullptr && header->size() + 1 < first->filled()) header = nullptr;  // a title
+  if (header == nullptr && first + 1 != sample.end() &&
+      options.header.value_or(is_header_of_numbers({first, sample.end()}, options))) {
+    header = &*first++;
+  }
+  if (header != nullptr && options.header != false) {
+    heading.header_line = header->from.line;
+    for (const Field& field : std::span(header->fields).first(header->filled())) {
+      heading.header.push_back(field.unescaped());
+    }
+  }
+  heading.rows = first->from;
+  return heading;
+}
+
+// Reads every field but the first, which may yet prove to be a name.
+std::vector<Row> read_rows(Text text, NumberReader& read_number) {
+  std::vector<Row> rows;
+  for (Record record; take_record(text, record);) {
+    matrix_limit.check(rows.size() + 1);
+    Row& row = rows.emplace_back(Row{record.from.line, record.fields[0], record.size()});
+    row.values.reserve(record.filled());
+    row.values.push_back(missing_value);
+    for (std::size_t j = 1; j < record.filled(); ++j) {
+      row.values.push_back(read_number({record.at(j), record[j]}));
+    }
+  }
+  return rows;
+}
+
+bool starts_with_names(const std::vector<Row>& rows, const Heading& heading,
+                       const InputOptions& options) {
+  if (!options.names.empty()) return options.names != "none";
+  std::size_t texts = 0, whole = 0, widest = 0, counting = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    texts += read_cell(rows[i].first.text, options).kind == Cell::text;
+    whole += read_count(rows[i].first.text).has_value();
+    counting += read_count(rows[i].first.text) == i + 1;
+    widest = std::max(widest, rows[i].values.size());
+  }
+  if (2 * texts >= rows.size() || (whole == rows.size() && widest == rows.size() + 1)) return true;
+  if (!heading.header.empty()) {
+    return heading.header[0].empty() || heading.header.back() == rows.back().first.unescaped();
+  }
+  if (rows.size() >= 3 && counting == rows.size() && rows[0].values.size() == 1) {
+    throw InputError(Position{rows[0].line, 1}, ": the first column counts 1, 2, 3, which may be ",
+                     "names or dissimilarities. Give --names 1 or --names none");
+  }
+  return false;
+}
+
+struct Placement {
+  Shape shape{};
+  std::size_t n = 0;
+  std::size_t first_row = 0;  // 1 where a triangle's empty first row is left out
+};
+
+Placement find_placement(const std::vector<Row>& rows, bool named) {
+  const std::size_t m = rows.size(), top = rows[0].values.size();
+  bool is_lower = true, is_upper = true, ends_in_zero = true, starts_with_zero = true;
+  bool first_column_is_empty = true;
+  for (std::size_t i = 0; i < m; ++i) {
+    const std::vector<double>& values = rows[i].values;
+    is_lower &= values.size() <= i + 1;
+    is_upper &= values.size() + i <= top;
+    ends_in_zero &= values.size() <= i || values[i] == 0;
+    starts_with_zero &= values.empty() || !(values[0] > 0);
+    first_column_is_empty &= values.empty() || std::isnan(values[0]);
+  }
+  if (is_lower && ends_in_zero) return {{Shape::lower, rows.back().values.size() == m}, m};
+  if (is_lower) return {{Shape::lower, false}, m + 1, 1};
+  if (is_upper) return {{Shape::upper, starts_with_zero}, top + !starts_with_zero};
+  return {{}, m + (!named && first_column_is_empty && top == m + 1)};
+}
+
+void check_lengths(const std::vector<Row>& rows, const Placement& placed, bool named) {
+  const bool may_lack_row = placed.shape.part == Shape::whole || !placed.shape.has_diagonal;
+  if (rows.size() > placed.n || rows.size() + may_lack_row < placed.n || placed.n < 2) {
+    throw InputError(Position{rows.back().line, 1}, ": the matrix ends after ",
+                     counted(rows.size(), "row"), ", but its first row is one of ", placed.n);
+  }
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const std::size_t length = placed.shape.length(r + placed.first_row, placed.n);
+    const std::size_t found = rows[r].n_fields - named;
+    if (found >= length && (rows[r].values.size() <= length || placed.shape.part != Shape::whole)) {
+      continue;
+    }
+    throw InputError(Position{rows[r].line, std::min(found, length) + named + 1}, ": the row has ",
+                     counted(found, "value"), " where a matrix of ", placed.n, " rows has ", length,
+                     ". Leave out --precomputed if the table holds features");
+  }
+}
+
+// Without this a triangle of similarities would pass for one that lacks its diagonal.
+void refuse_constant_edge(const std::vector<Row>& rows, const Placement& placed, bool named) {
+  if (placed.shape.has_diagonal || rows.size() < 3 || rows[0].values.empty()) return;
+  const double edge = rows[0].values[0];
+  for (const Row& row : rows) {
+    const std::vector<double>& v = row.values;
+    if (v.empty() || (placed.shape.part == Shape::lower ? v.back() : v.front()) != edge) return;
+    if (std::any_of(v.begin(), v.end(), [&](double d) { return d > edge; })) return;
+  }
+  throw InputError(Position{rows[0].line, named + 1U}, ": every row has its largest value, ", edge,
+                   ", on the diagonal. Convert similarities, for instance to 1 - s; if these are ",
+                   "dissimilarities, add their diagonal of zeros");
+}
+
+std::vector<std::string> object_names(const std::vector<Row>& rows, const Heading& heading,
+                                      const Placement& placed, bool named) {
+  std::vector<std::string> header = heading.header;
+  if (header.size() > placed.n || (!header.empty() && header[0].empty())) {
+    header.erase(header.begin());
+  }
+  // R prints a triangle with no column for the last object.
+  if (!header.empty() && header.size() != placed.n && !(named && header.size() + 1 == placed.n)) {
+    throw InputError(Position{heading.header_line, 1}, ": the header has ", header.size(),
+                     " names, but the matrix has ", placed.n, " rows. If it is a title, --skip it");
+  }
+  if (!named) return header;
+  std::vector<std::string> names;
+  if (placed.first_row == 1) names.push_back(header.empty() ? heading.lone_name : header.front());
+  for (const Row& row : rows) names.push_back(row.first.unescaped());
+  if (names.size() < placed.n) names.push_back(header.size() == placed.n ? header.back() : "");
+  if (placed.n > rows.size() && (placed.first_row == 1 ? names.front() : names.back()).empty()) {
+    throw InputError(Position{rows[0].line, 2}, ": a triangle without a zero diagonal describes ",
+                     placed.n, " objects, but only ", rows.size(), " are named");
+  }
+  return names;
+}
+
+}  // namespace
+
+Dataset read_matrix(const Text& text, const InputOptions& given) {
+  InputOptions options = given;
+  options.missing.emplace_back("-");
+  const Heading heading = read_heading(text, options);
+  NumberReader read_number(options);
+  std::vector<Row> rows = read_rows(heading.rows, read_number);
+  const bool named = starts_with_names(rows, heading, options);
+  for (Row& row : rows) {
+    if (named) {
+      row.values.erase(row.values.begin());
+    } else {
+      row.values[0] = read_number({{row.line, 1}, row.first.text});
+    }
+    while (!row.values.empty() && std::isnan(row.values.back())) row.values.pop_back();
+  }
+  read_number.check_marks(text.separator);
+
+  const Placement placed = find_placement(rows, named);
+  check_lengths(rows, placed, named);
+  refuse_constant_edge(rows, placed, named);
+  const std::size_t n = placed.n;
+  std::vector<double> values;
+  values.reserve(n * n);
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const std::size_t i = r + placed.first_row;
+    const std::vector<double> row = std::move(rows[r].values);
+    values.resize(i * n + placed.shape.first_column(i), missing_value);
+    values.insert(values.end(), row.begin(), row.end());
+  }
+  values.resize(n * n, missing_value);
+
+  const auto locate = [&](std::size_t i, std::size_t j) {
+    const std::size_t column = j - placed.shape.first_column(i) + named + 1;
+    return concat(Position{rows.at(i - placed.first_row).line, column});
+  };
+  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate);
+  data.names = object_names(rows, heading, placed, named);
+  return data;
+}
+
+}  // namespace tool

@@ -1,0 +1,173 @@
+// NumPy's .npy format, versions 1 to 3: a magic string, a Python dictionary, then the array.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <iomanip>
+
+#include "input/columns.hpp"
+#include "input/limits.hpp"
+#include "input/readers.hpp"
+#include "input/square.hpp"
+
+namespace tool {
+namespace {
+
+template <class Stored>
+double load(const char* bytes, bool swapped) {
+  std::array<char, sizeof(Stored)> copy{};
+  std::memcpy(copy.data(), bytes, copy.size());
+  if (swapped) std::reverse(copy.begin(), copy.end());
+  return static_cast<double>(std::bit_cast<Stored>(copy));
+}
+
+// IEEE binary16: a sign, five bits of exponent and ten of fraction.
+double load_half(const char* bytes, bool swapped) {
+  const auto bits = static_cast<int>(load<std::uint16_t>(bytes, swapped));
+  const int exponent = (bits >> 10) & 31, fraction = bits & 1023;
+  const double size = exponent == 31  ? (fraction == 0 ? HUGE_VAL : missing_value)
+                      : exponent == 0 ? std::ldexp(fraction, -24)
+                                      : std::ldexp(fraction + 1024, exponent - 25);
+  return bits >> 15 ? -size : size;
+}
+
+struct ElementType {
+  std::string_view code;
+  double (*read)(const char*, bool);
+
+  std::size_t size() const { return code[1] - '0'; }
+};
+
+constexpr std::array<ElementType, 12> element_types{{{"f8", load<double>},
+                                                     {"f4", load<float>},
+                                                     {"f2", load_half},
+                                                     {"i8", load<std::int64_t>},
+                                                     {"i4", load<std::int32_t>},
+                                                     {"i2", load<std::int16_t>},
+                                                     {"i1", load<std::int8_t>},
+                                                     {"u8", load<std::uint64_t>},
+                                                     {"u4", load<std::uint32_t>},
+                                                     {"u2", load<std::uint16_t>},
+                                                     {"u1", load<std::uint8_t>},
+                                                     {"b1", load<std::uint8_t>}}};
+
+// Removes everything before the array, and returns the dictionary without its spaces.
+std::string take_dictionary(std::string_view& bytes) {
+  constexpr std::size_t longest = 65535;
+  if (bytes.size() < 12) throw InputError("the .npy header is cut short");
+  if (bytes[6] < 1 || bytes[6] > 3) throw InputError("unknown .npy version ", int{bytes[6]});
+  const bool swapped = std::endian::native == std::endian::big, is_wide = bytes[6] > 1;
+  const auto length = static_cast<std::size_t>(is_wide ? load<std::uint32_t>(&bytes[8], swapped)
+                                                       : load<std::uint16_t>(&bytes[8], swapped));
+  bytes.remove_prefix(is_wide ? 12 : 10);
+  if (length > std::min(bytes.size(), longest)) {
+    throw InputError("the .npy header claims a length of ", length, " bytes");
+  }
+  std::string dictionary(bytes.substr(0, length));
+  bytes.remove_prefix(length);
+  std::erase(dictionary, ' ');
+  std::replace(dictionary.begin(), dictionary.end(), '"', '\'');
+  return dictionary;
+}
+
+std::string_view between(std::string_view dictionary, std::string_view before, const char* ends) {
+  const std::size_t start = dictionary.find(before);
+  if (start == std::string_view::npos) {
+    throw InputError("the .npy header does not describe a plain array: ", in_quotes(dictionary));
+  }
+  dictionary.remove_prefix(start + before.size());
+  return dictionary.substr(0, dictionary.find_first_of(ends));
+}
+
+// A vector is one column.
+std::pair<std::size_t, std::size_t> read_shape(std::string_view shape) {
+  Text text{shape};
+  Record sizes;
+  if (take_record(text, sizes) && sizes.filled() <= 2) {
+    const std::size_t rows = read_count(sizes[0]).value_or(0);
+    const std::size_t columns = sizes.filled() == 1 ? 1 : read_count(sizes[1]).value_or(0);
+    if (rows > 0 && columns > 0) return {rows, columns};
+  }
+  throw InputError("the array has shape (", printable(shape), "), not one or two sizes above 0");
+}
+
+Numbers read_array(const Bytes& file, bool may_be_condensed) {
+  std::string_view bytes = file.view;
+  const std::string dictionary = take_dictionary(bytes);
+  const std::string_view descr = between(dictionary, "'descr':'", "'");
+  const auto type = std::find_if(element_types.begin(), element_types.end(), [&](const auto& t) {
+    return descr.size() == 3 && descr.ends_with(t.code);
+  });
+  if (type == element_types.end()) {
+    throw InputError("the array's type ", in_quotes(descr), " is not a real number");
+  }
+  const bool swapped = descr[0] == (std::endian::native == std::endian::big ? '<' : '>');
+  const bool column_major = between(dictionary, "'fortran_order':", ",}") == "True";
+  const auto [rows, columns] = read_shape(between(dictionary, "'shape':(", ")"));
+  column_limit.check(columns);
+  if (!may_be_condensed || columns > 1) row_limit.check(rows);
+  if (rows > bytes.size() / type->size() / columns) {
+    throw InputError("the header claims ", rows, " x ", columns, " values, but only ", bytes.size(),
+                     " bytes follow it");
+  }
+
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % type->size() == 0;
+  if (is_aligned && !swapped && (type->code == "f8" || type->code == "f4")) {
+    return {{file.owner, bytes.data()}, rows, columns, column_major, type->code == "f4"};
+  }
+  std::vector<double> values(rows * columns);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = type->read(&bytes[i * type->size()], swapped);
+  }
+  return Numbers::owning(std::move(values), rows, columns, column_major);
+}
+
+std::string locate(std::size_t i, std::size_t j) {
+  return concat("row ", i + 1, ", column ", j + 1);
+}
+
+Dataset select_features(const Numbers& array, const InputOptions& options) {
+  const ColumnRoles roles = requested_roles({.width = array.columns}, options);
+  const std::size_t n = array.rows, d = roles.features.size();
+  if (d == 0) throw InputError("no column of features is left");
+  Dataset data{.n_objects = n, .values = array};
+  for (const std::size_t j : roles.features) data.columns.push_back(column_title({}, j));
+  const bool is_whole =
+      d == array.columns && std::is_sorted(roles.features.begin(), roles.features.end());
+  const auto as_text = [](double x) { return concat(std::setprecision(17), x); };
+  std::vector<double> chosen;
+  if (!is_whole) chosen.reserve(n * d);
+  for (std::size_t i = 0; i < n; ++i) {
+    for (const std::size_t j : roles.features) {
+      const double x = array(i, j);
+      if (std::isinf(x)) throw InputError(locate(i, j), " is infinite");
+      data.n_missing += std::isnan(x);
+      if (!is_whole) chosen.push_back(x);
+    }
+    if (roles.names) data.names.push_back(as_text(array(i, *roles.names)));
+    if (roles.labels) data.labels.push_back(as_text(array(i, *roles.labels)));
+    if (roles.weights) data.weights.push_back(array(i, *roles.weights));
+  }
+  if (!is_whole) data.values = Numbers::owning(std::move(chosen), n, d);
+  return data;
+}
+
+}  // namespace
+
+bool is_npy(std::string_view bytes) {
+  return bytes.starts_with("\x93NUMPY");
+}
+
+Dataset read_npy(const Bytes& bytes, const InputOptions& options) {
+  if (options.content == Content::features) {
+    return select_features(read_array(bytes, false), options);
+  }
+  if (options.content != Content::dissimilarities) {
+    throw InputError("a .npy file holds features or, with --precomputed, a matrix");
+  }
+  return checked_dissimilarities(read_array(bytes, true), locate);
+}
+
+}  // namespace tool

@@ -1,0 +1,167 @@
+// Dissimilarities as three columns: two objects and their dissimilarity.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+
+#include "input/columns.hpp"
+#include "input/limits.hpp"
+#include "input/readers.hpp"
+#include "input/square.hpp"
+
+namespace tool {
+namespace {
+
+struct Entry : ListedPair {
+  Position at{};
+};
+
+// Numbers the objects in the order in which they first appear.
+class Objects {
+ public:
+  std::size_t find(const Record& record, std::size_t j) {
+    const auto [entry, is_new] = numbers_.try_emplace(record[j], names.size());
+    if (is_new) {
+      const double value = read_cell(record[j], {}).value;
+      if (record[j].empty() || value - std::floor(value) > 0) {
+        throw InputError(Example{record.at(j), record[j]},
+                         " is no name or number of an object. Pairs are read in the order of "
+                         "--columns FROM,TO,VALUE");
+      }
+      names.push_back(record.fields[j].unescaped());
+    }
+    return entry->second;
+  }
+
+  // Sorts objects whose names are all whole numbers, and returns each one's new place.
+  std::vector<std::size_t> sort_if_numbered() {
+    std::vector<std::size_t> order(names.size()), place(names.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (std::all_of(names.begin(), names.end(),
+                    [](const auto& name) { return read_count(name); })) {
+      std::stable_sort(order.begin(), order.end(),
+                       [&](auto a, auto b) { return read_count(names[a]) < read_count(names[b]); });
+    }
+    std::vector<std::string> sorted;
+    for (const std::size_t i : order) {
+      place[i] = sorted.size();
+      sorted.push_back(std::move(names[i]));
+    }
+    names = std::move(sorted);
+    return place;
+  }
+
+  std::vector<std::string> names;
+
+ private:
+  std::unordered_map<std::string_view, std::size_t> numbers_;
+};
+
+std::vector<Entry> read_entries(const Text& text, InputOptions options, Objects& objects) {
+  // The first pair is often 0, 1, 2, which in a table of features could be a header.
+  Text top = text;
+  if (Record first; !options.header && take_record(top, first) && first.filled() == 3 &&
+                    read_cell(first[2], options).kind == Cell::number) {
+    options.header = false;
+  }
+  const Layout layout = find_layout(text, options);
+  std::vector<std::size_t> used = requested_roles(layout, options).features;
+  if (used.size() == 4 && layout.header.empty() && sample_records(layout.rows)[0].filled() == 3) {
+    used.pop_back();  // a separator ends each row
+  }
+  if (used.size() == 4 && layout.starts_with_row_names()) std::erase(used, 0);
+  if (used.size() != 3) {
+    throw InputError(Position{layout.rows.line, 1},
+                     ": a pair is two objects and their dissimilarity", ", not ",
+                     counted(used.size(), "field"), ". Choose three with --columns");
+  }
+  NumberReader read_number(options);
+  std::vector<Entry> entries;
+  Text rest = layout.rows;
+  for (Record record; take_record(rest, record);) {
+    layout.check_width(record);
+    row_limit.check(entries.size() + 1);
+    const Example cell{record.at(used[2]), record[used[2]]};
+    const Entry entry{
+        {objects.find(record, used[0]), objects.find(record, used[1]), read_number(cell)}, cell.at};
+    if (entry.dissimilarity < 0) throw InputError(cell, " is negative, which no dissimilarity is");
+    entries.push_back(entry);
+  }
+  read_number.check_marks(text.separator);
+  return entries;
+}
+
+// Each pair once, in order. A pair listed with a missing value stays, as NaN.
+std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double largest) {
+  std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::pair(a.i, a.j) < std::pair(b.i, b.j);
+  });
+  std::vector<ListedPair> pairs;
+  Position kept_at;
+  for (const Entry& entry : entries) {
+    const double d = entry.dissimilarity;
+    if (entry.i == entry.j) {
+      if (std::isnan(d) || agree(d, 0, largest)) continue;
+      throw InputError(entry.at, ": an object is ", d, " from itself. Are these similarities?");
+    }
+    if (pairs.empty() || pairs.back().i != entry.i || pairs.back().j != entry.j) {
+      pairs.push_back({entry.i, entry.j, missing_value});
+    }
+    double& kept = pairs.back().dissimilarity;
+    if (std::isnan(kept)) {
+      std::tie(kept, kept_at) = std::pair(d, entry.at);
+    } else if (!std::isnan(d) && !agree(d, kept, largest)) {
+      throw InputError(entry.at, " gives ", d, " for a pair that ", kept_at, " gives as ", kept);
+    }
+  }
+  return pairs;
+}
+
+double absent_value(const std::string& choice, std::size_t n_absent, double largest) {
+  if (choice == "unknown") return missing_value;
+  if (choice == "far") return largest > 0 ? 2 * largest : 1;
+  if (const double d = read_cell(choice, {}).value; d >= 0) return d;
+  throw InputError("the list leaves out ", counted(n_absent, "pair"),
+                   ". Say what that means: --absent unknown, --absent far or --absent NUMBER");
+}
+
+}  // namespace
+
+// Too long for a matrix of its width, even below a title and a header.
+bool is_pair_list(const Text& text) {
+  const std::vector<Record> sample = sample_records(text);
+  const auto has_three = [](const Record& record) { return record.filled() == 3; };
+  const auto has_more = [](const Record& record) { return record.filled() > 3; };
+  return std::count_if(sample.begin(), sample.end(), has_three) > 4 &&
+         std::none_of(sample.begin() + 2, sample.end(), has_more);
+}
+
+Dataset read_pairs(const Text& text, const InputOptions& options) {
+  Objects objects;
+  std::vector<Entry> entries = read_entries(text, options, objects);
+  const std::vector<std::size_t> place = objects.sort_if_numbered();
+  double largest = 0;
+  for (Entry& entry : entries) {
+    std::tie(entry.i, entry.j) = std::minmax(place[entry.i], place[entry.j]);
+    largest = std::max(largest, entry.dissimilarity);
+  }
+  const std::size_t n = place.size();
+  if (n < 2) throw InputError("the list has no pair of different objects");
+  Dataset data{.form = Form::pairs,
+               .n_objects = n,
+               .pairs = distinct_pairs(std::move(entries), largest),
+               .names = std::move(objects.names)};
+  for (const ListedPair& pair : data.pairs) data.n_missing += std::isnan(pair.dissimilarity);
+  if (const std::size_t n_absent = n * (n - 1) / 2 - data.pairs.size(); n_absent > 0) {
+    data.absent = absent_value(options.absent, n_absent, largest);
+    if (std::isnan(data.absent)) {
+      data.n_missing += n_absent;
+    } else {
+      data.notes.push_back(
+          concat("Set ", counted(n_absent, "absent pair"), " to ", data.absent, '.'));
+    }
+  }
+  return data;
+}
+
+}  // namespace tool

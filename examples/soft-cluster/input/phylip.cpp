@@ -1,0 +1,114 @@
+// PHYLIP distance matrices: the number of objects, then each one's name and row, which may wrap.
+#include <algorithm>
+
+#include "input/cells.hpp"
+#include "input/limits.hpp"
+#include "input/readers.hpp"
+#include "input/square.hpp"
+
+namespace tool {
+namespace {
+
+// In the strict format a name is the first ten characters, and may hold spaces.
+constexpr std::size_t strict_name_width = 10;
+
+std::string take_name(Record& record, bool strict) {
+  if (!strict) {
+    std::string name = record.fields[0].unescaped();
+    record.fields.erase(record.fields.begin());
+    return name;
+  }
+  Text rest = record.from;
+  const std::string_view line = rest.take_line();
+  const std::string_view name = line.substr(0, strict_name_width);
+  Text values{line.substr(name.size()), record.from.line, ' '};
+  if (!take_record(values, record)) record.fields.clear();
+  return std::string(name.substr(0, name.find_last_not_of(" \t") + 1));
+}
+
+Shape shape_of(const Record& first_row, const InputOptions& options) {
+  if (first_row.size() == 0) return {Shape::lower, false};
+  if (read_cell(first_row[0], options).value != 0) return {Shape::upper, false};
+  return {first_row.size() == 1 ? Shape::lower : Shape::whole, true};
+}
+
+// `names` shows how far a reading got that fails.
+Dataset read_rows(Text text, std::size_t n, bool strict, std::vector<std::string>& names) {
+  const InputOptions options{.decimal = '.'};
+  NumberReader read_number(options);
+  std::vector<double> values;
+  std::vector<std::size_t> lines;
+  Shape shape;
+  Record record;
+  const auto take_line = [&] {
+    if (take_record(text, record)) return;
+    throw InputError(Position{text.line - 1, 1}, ": the file ends within the ", n,
+                     " rows that its first line promises");
+  };
+  for (std::size_t i = 0; i < n; ++i) {
+    take_line();
+    lines.push_back(record.from.line);
+    names.push_back(take_name(record, strict));
+    if (i == 0) shape = shape_of(record, options);
+    values.resize(i * n + shape.first_column(i), missing_value);
+    const std::size_t end = values.size() + shape.length(i, n);
+    for (std::size_t name_fields = 1;; name_fields = 0) {
+      for (std::size_t j = 0; j < record.size(); ++j) {
+        const Example cell{record.at(j + name_fields), record[j]};
+        if (values.size() == end) throw InputError(cell, " is one value too many for row ", i + 1);
+        values.push_back(read_number(cell));
+      }
+      if (values.size() == end) break;
+      take_line();
+    }
+  }
+  if (take_record(text, record)) {
+    throw InputError(record.at(0), ": more follows the ", n, " rows that the first line promises");
+  }
+  values.resize(n * n, missing_value);
+  const auto locate = [&](std::size_t i, std::size_t j) {
+    return concat(Position{lines[i], j - shape.first_column(i) + 2});
+  };
+  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate);
+  data.names = std::move(names);
+  return data;
+}
+
+}  // namespace
+
+// A bare triangle also starts with one number, but then has two.
+bool is_phylip(Text text) {
+  Record first, second;
+  if (!take_record(text, first) || first.size() != 1 || !take_record(text, second)) return false;
+  const std::size_t n = read_count(first[0]).value_or(0);
+  if (n < 2 || (text.separator != ' ' && text.separator != '\t' && second.size() > 1)) return false;
+  if (second.filled() != 2 || read_cell(second[0], {}).kind == Cell::text) return true;
+  std::size_t n_rows = 1;
+  for (Record row; take_record(text, row) && read_cell(row[n_rows + 1], {}).value == 0;) ++n_rows;
+  return n_rows == n;
+}
+
+Dataset read_phylip(Text text) {
+  text.separator = ' ';
+  Record first;
+  const std::size_t n = take_record(text, first) ? read_count(first[0]).value_or(0) : 0;
+  if (n < 2) throw InputError(first.at(0), ": PHYLIP starts with the number of objects, 2 or more");
+  matrix_limit.check(n);
+  if (n * (n - 1) > text.bytes.size()) {  // a digit and a space for each pair
+    throw InputError(first.at(0), ": the file is too short for the ", n, " objects it promises");
+  }
+  std::vector<std::string> relaxed_names, strict_names;
+  try {
+    return read_rows(text, n, false, relaxed_names);
+  } catch (const InputError&) {
+    try {
+      return read_rows(text, n, true, strict_names);
+    } catch (const InputError&) {
+      if (strict_names.size() > relaxed_names.size())
+        throw;  // the reading that got further knows the cause
+    }
+    throw;
+  }
+}
+
+}  // namespace tool

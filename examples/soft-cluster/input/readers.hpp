@@ -1,0 +1,42 @@
+// From the bytes of a file to a Dataset. Every reader throws InputError for what it cannot read.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/dataset.hpp"
+#include "input/options.hpp"
+#include "input/records.hpp"
+
+namespace tool {
+
+struct Bytes {
+  std::string_view view{};
+  std::shared_ptr<const void> owner{};
+};
+
+// Maps a regular file, and reads anything else. "-" is standard input.
+Bytes load_file(const std::string& path);
+
+// Recognises the format by content, and calls one of the readers below.
+Dataset read_dataset(const Bytes& bytes, const InputOptions& options);
+
+// The last field of each of n lines, which may follow a header.
+std::vector<std::string> read_labels(std::string_view bytes, std::size_t n);
+
+Dataset read_table(const Text& text, const InputOptions& options);
+Dataset read_matrix(const Text& text, const InputOptions& options);
+
+bool is_phylip(Text text);
+Dataset read_phylip(Text text);
+
+bool is_pair_list(const Text& text);
+Dataset read_pairs(const Text& text, const InputOptions& options);
+
+bool is_npy(std::string_view bytes);
+// Aligned float32 and float64 arrays are read in place; others are converted to double.
+Dataset read_npy(const Bytes& bytes, const InputOptions& options);
+
+}  // namespace tool

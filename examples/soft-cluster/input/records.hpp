@@ -1,0 +1,47 @@
+// Splits delimited text into records and fields, without copying it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "messages.hpp"
+
+namespace tool {
+
+struct Field {
+  std::string_view text{};  // without its quotes, or the spaces around it
+  bool quoted = false;
+
+  std::string unescaped() const;
+};
+
+// The rest of a file, from the start of a line.
+struct Text {
+  std::string_view bytes{};
+  std::size_t line = 1;
+  char separator = ',';  // ' ' stands for any run of spaces and tabs
+
+  // Removes one line, and returns it without its LF, CRLF or CR.
+  std::string_view take_line();
+};
+
+struct Record {
+  Text from{};
+  std::vector<Field> fields{};
+
+  std::size_t size() const { return fields.size(); }
+  // The number of fields up to the last that is not empty.
+  std::size_t filled() const;
+  std::string_view operator[](std::size_t j) const { return j < size() ? fields[j].text : ""; }
+  Position at(std::size_t j) const { return {from.line, j + 1}; }
+};
+
+// Moves the next record that is not blank from `text` to `record`; false at the end.
+bool take_record(Text& text, Record& record);
+
+// The first records, enough to recognise a layout from.
+std::vector<Record> sample_records(Text text);
+
+}  // namespace tool
