@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "soft_clustering/cmwf/point_lanes.hpp"
+#include "soft_clustering/cmwf/root_finder.hpp"
+#include "soft_clustering/cmwf/weight_policy.hpp"
+
+namespace soft_clustering::detail {
+
+template <class T>
+struct StepBlock {
+  PanelSpan<T> distances;  // become u if want_memberships, else the row's weight times g(u)
+  const T* row_weights;
+  T* scratch;  // two panels of as many columns
+  bool want_memberships;
+};
+
+/// Solves a block of points and returns their part of the objective. The weight is inlined behind
+/// this one call, so that the code around it is compiled once for all weights.
+template <class T>
+using MembershipStep = std::function<double(const StepBlock<T>&)>;
+
+struct SolveBlock {
+  template <int Bytes, class Solver, class T>
+  SOFT_CLUSTERING_INLINE static double run(const Solver& solver, StepBlock<T> block) {
+    using V = simd::Pack<T, Bytes>;
+    V objective = 0;
+    for (Index panel = 0; panel < block.distances.count; ++panel) {
+      for (Index lane = 0; lane < panel_rows<T>; lane += V::size) {
+        PointLanes<V> points(block.distances.column(panel, 0) + lane, block.distances.cols,
+                             block.row_weights + panel * panel_rows<T> + lane, block.scratch,
+                             block.want_memberships);
+        solver.solve(points);
+        objective = objective + points.objective();
+      }
+    }
+    return objective.sum();
+  }
+};
+
+template <class T, WeightFunction W>
+MembershipStep<T> make_step(const W& weight) {
+  if constexpr (requires(PointLanes<simd::Pack<T, 16>> & points) { weight.solve(points); }) {
+    return
+        [weight](const StepBlock<T>& block) { return simd::dispatch<SolveBlock>(weight, block); };
+  } else {
+    check_axioms(weight);
+    const auto finder = std::make_shared<const RootFinder<T>>(
+        [&](double u) { return weight.value(u); }, [&](double u) { return weight.derivative(u); });
+    return
+        [finder](const StepBlock<T>& block) { return simd::dispatch<SolveBlock>(*finder, block); };
+  }
+}
+
+}  // namespace soft_clustering::detail

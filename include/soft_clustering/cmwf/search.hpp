@@ -1,0 +1,101 @@
+// Finding the centres from which the final run starts, on a sample.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "soft_clustering/cmwf/descent.hpp"
+#include "soft_clustering/cmwf/options.hpp"
+#include "soft_clustering/core/seeding.hpp"
+
+namespace soft_clustering::detail {
+
+template <class T>
+class StartSearch {
+ public:
+  StartSearch(BlockScanner<T>& sample, const CMWFOptions& options, Monitor& monitor, Random& random)
+      : sample_(sample), options_(options), monitor_(monitor), random_(random) {}
+
+  /// Fewer than K rows if the sample has fewer distinct points.
+  Matrix<T> seeds() {
+    const Points<T>& points = sample_.points();
+    const Eigen::VectorXd odds =
+        points.weights().size() > 0 ? points.weights() : Eigen::VectorXd::Ones(points.rows());
+    return rows_as_centers(points, greedy_seeds(odds, options_.n_clusters, costs(), random_));
+  }
+
+  /// Far enough to tell one optimum from another.
+  Descent<T> settle(const MembershipStep<T>& step, Matrix<T> centers) {
+    return descend(sample_, step, std::move(centers), 100, 1e-5, monitor_);
+  }
+
+  /// The best of n_init starts, of which `first` is one.
+  Matrix<T> best_centers(const MembershipStep<T>& step, Descent<T> first) {
+    Descent<T> best = relocate(step, std::move(first));
+    for (Index start = 1; start < options_.n_init && !monitor_.cancelled(); ++start) {
+      Matrix<T> centers = seeds();
+      if (centers.rows() < options_.n_clusters) continue;
+      Descent<T> run = settle(step, std::move(centers));
+      if (std::abs(run.objective - best.objective) <= same_optimum * best.objective) continue;
+      run = relocate(step, std::move(run));
+      if (run.objective < best.objective) best = std::move(run);
+    }
+    return best.centers;
+  }
+
+  /// Whether two centres share their points so evenly that they act as one: the cosine between
+  /// their columns of memberships is near 1. Neighbours that merely touch have about 0.2.
+  bool has_merged_centers(const MembershipStep<T>& step, const Matrix<T>& centers) {
+    const Index k = centers.rows();
+    Eigen::MatrixXd partial = Eigen::MatrixXd::Zero(k * k, sample_.tasks(k));
+    sample_.scan(centers, [&](auto block) {
+      block.step.want_memberships = true;
+      step(block.step);
+      for (Index i = 0; i < block.x.count * panel_rows<T>; ++i) {
+        const T weight = block.step.row_weights[i];
+        for (Index j = 0; weight != 1 && j < k; ++j) block.distances(i, j) *= std::sqrt(weight);
+      }
+      simd::add_inner_products<T>(block.distances, block.distances, &partial(0, block.task), k);
+    });
+    const Eigen::VectorXd gram = partial.rowwise().sum();
+    for (Index a = 0; a < k; ++a) {
+      for (Index b = 0; b < a; ++b) {
+        if (gram[a * k + b] > 0.9 * std::sqrt(gram[a * k + a] * gram[b * k + b])) return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  static constexpr double same_optimum = 5e-5;
+
+  CostColumns costs() {
+    return [this](const std::vector<Index>& rows) {
+      return serving_costs(sample_, rows_as_centers(sample_.points(), rows));
+    };
+  }
+
+  /// Leaves a local optimum by moving the least useful centre to where one is most needed.
+  Descent<T> relocate(const MembershipStep<T>& step, Descent<T> run) {
+    const Index k = options_.n_clusters;
+    for (Index failures = 0, moves = 0; k > 1 && failures < 2 && moves < k + 8; ++moves) {
+      if (monitor_.cancelled()) break;
+      const Eigen::MatrixXd current = serving_costs(sample_, run.centers);
+      const Swap swap = best_swap(current, 8 + k / 2, costs(), random_);
+      if (swap.center < 0) break;
+      Matrix<T> centers = run.centers;
+      centers.row(swap.center) = rows_as_centers(sample_.points(), {swap.object});
+      Descent<T> moved = settle(step, std::move(centers));
+      failures = moved.objective < (1 - same_optimum) * run.objective ? 0 : failures + 1;
+      if (moved.objective < run.objective) run = std::move(moved);
+    }
+    return run;
+  }
+
+  BlockScanner<T>& sample_;
+  const CMWFOptions& options_;
+  Monitor& monitor_;
+  Random& random_;
+};
+
+}  // namespace soft_clustering::detail

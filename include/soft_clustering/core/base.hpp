@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include "soft_clustering/core/progress.hpp"
+#include "soft_clustering/core/source.hpp"
+
+namespace soft_clustering {
+
+template <class Scalar>
+struct SoftPartition {
+  Matrix<Scalar> memberships{};  ///< n x K; each row sums to 1
+  Labels labels{};               ///< the arg-max of each row, the lowest on a tie
+};
+
+/// What both estimators offer. A fit that throws leaves the previous fit as it was. Called on a
+/// temporary estimator, the accessors return values, so nothing dangles.
+template <class Scalar>
+class BaseSoftClusterer {
+  static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
+                "Scalar must be float or double");
+
+ public:
+  virtual ~BaseSoftClusterer() = default;
+
+  /// Rows are objects. No reference to X is kept.
+  BaseSoftClusterer& fit(const MatrixInput auto& X) {
+    detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) { fit_source(source); });
+    return *this;
+  }
+
+  const Matrix<Scalar>& memberships() const& { return partition().memberships; }
+  Matrix<Scalar> memberships() const&& { return partition().memberships; }
+  const Labels& labels() const& { return partition().labels; }
+  Labels labels() const&& { return partition().labels; }
+
+  /// Copies of labels() and memberships().
+  Labels predict() const { return labels(); }
+  Matrix<Scalar> predict_proba() const { return memberships(); }
+
+  Labels predict(const MatrixInput auto& X) const { return assign(X).labels; }
+  Matrix<Scalar> predict_proba(const MatrixInput auto& X) const { return assign(X).memberships; }
+
+  Index n_clusters() const { return n_clusters_; }
+  Index n_iter() const { return outcome().n_iter; }
+  StopReason stop_reason() const { return outcome().stop_reason; }
+  bool converged() const { return stop_reason() == StopReason::converged; }
+
+  /// Passing it as `random_state` repeats the fit.
+  std::uint64_t seed() const { return outcome().seed; }
+
+ protected:
+  struct Outcome {
+    std::optional<SoftPartition<Scalar>> partition;  // none after a fit in blocks
+    Index n_iter;
+    StopReason stop_reason;
+    std::uint64_t seed;
+  };
+
+  explicit BaseSoftClusterer(Index n_clusters) : n_clusters_(n_clusters) {}
+  BaseSoftClusterer(const BaseSoftClusterer&) = default;
+  BaseSoftClusterer(BaseSoftClusterer&&) noexcept = default;
+  BaseSoftClusterer& operator=(const BaseSoftClusterer&) = default;
+  BaseSoftClusterer& operator=(BaseSoftClusterer&&) noexcept = default;
+
+  virtual void fit_source(const MatrixSource<Scalar>& X) = 0;
+  virtual SoftPartition<Scalar> predict_source(const MatrixSource<Scalar>& X) const = 0;
+
+  void store(Outcome&& outcome) noexcept { outcome_ = std::move(outcome); }
+
+  template <class Result>
+  static const Result& fitted(const std::optional<Result>& result) {
+    if (!result) throw std::logic_error("the estimator is not fitted: call fit first");
+    return *result;
+  }
+
+ private:
+  const Outcome& outcome() const { return fitted(outcome_); }
+
+  const SoftPartition<Scalar>& partition() const {
+    if (!outcome().partition) {
+      throw std::logic_error("fit_in_blocks keeps no memberships: call predict_in_blocks");
+    }
+    return *outcome().partition;
+  }
+
+  SoftPartition<Scalar> assign(const MatrixInput auto& X) const {
+    return detail::with_source<Scalar>(
+        X, [&](const MatrixSource<Scalar>& source) { return predict_source(source); });
+  }
+
+  Index n_clusters_;
+  std::optional<Outcome> outcome_;
+};
+
+}  // namespace soft_clustering

@@ -1,0 +1,203 @@
+// The table as the kernels see it: in panels, moved near the origin and scaled near 1.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "soft_clustering/core/random.hpp"
+#include "soft_clustering/core/source.hpp"
+#include "soft_clustering/core/threads.hpp"
+#include "soft_clustering/simd/scans.hpp"
+
+namespace soft_clustering {
+
+/// The coordinates that a fit works in: (x - origin) / unit. They keep sums accurate far from the
+/// origin, and squares within range at any magnitude.
+template <class T>
+struct Frame {
+  Vector<T> origin{};
+  double unit = 1;  ///< a power of two, so that dividing by it is exact
+
+  /// Beyond this, a point is equally far from all centres, and its square would overflow.
+  static constexpr T reach = static_cast<T>(sizeof(T) == 8 ? 0x1p480 : 0x1p52);
+
+  Matrix<T> enter(const Matrix<T>& rows) const {
+    return ((rows.rowwise() - origin.transpose()) * static_cast<T>(1 / unit))
+        .cwiseMax(-reach)
+        .cwiseMin(reach);
+  }
+
+  Matrix<T> leave(const Matrix<T>& rows) const {
+    return (rows * static_cast<T>(unit)).rowwise() + origin.transpose();
+  }
+};
+
+namespace detail {
+
+/// Moves panels into a frame, and returns their extent there.
+template <class T>
+struct EnterFrame {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static simd::Extent<T> run(PanelSpan<T> x, const T* origin, T per_unit,
+                                                    T reach) {
+    using V = simd::Pack<T, Bytes>;
+    simd::ExtentOf<V> extent;
+    for (Index column = 0; column < x.cols; ++column) {
+      for (Index p = 0; p < x.count; ++p) {
+        for (Index lane = 0; lane < panel_rows<T>; lane += V::size) {
+          T* place = x.column(p, column) + lane;
+          extent.check(V::load(place));
+          const V moved = (V::load(place) - origin[column]) * per_unit;
+          extent.include(moved);
+          min(max(moved, -reach), reach).store(place);
+        }
+      }
+    }
+    return extent.result();
+  }
+};
+
+/// With missing cells allowed, a panel has 2d columns: the values, with 0 for a missing one, and
+/// then 1 or 0 for whether each is present.
+template <class T>
+class Points {
+ public:
+  struct Settings {
+    bool allow_missing;
+    bool resident;  // whether to keep a copy, or to read the source on every pass
+    Threads threads;
+  };
+
+  /// Checks the table, and finds a frame for it unless given one. `weights` is empty if all are 1.
+  Points(const MatrixSource<T>& source, Eigen::VectorXd weights, const Settings& settings,
+         const std::optional<Frame<T>>& frame = std::nullopt)
+      : source_(source), range_(source), weights_(std::move(weights)), settings_(settings) {
+    // Weights up to 1, like coordinates near 1, keep float sums within range.
+    const double heaviest =
+        ranks().gather(weights_.size() > 0 ? weights_.maxCoeff() : 0).maxCoeff();
+    if (heaviest > 0) weights_ /= weight_unit_ = heaviest;
+    frame_ = frame ? *frame : Frame<T>{median_row(), 1};
+    require_fitted_columns(dims(), frame_.origin.size());
+    ranks().together([&] {
+      if (settings.resident) copy_ = Panels<T>(rows(), width());
+    });
+    if (frame && !settings.resident) return;  // blocks are checked as they are read
+    const double spread = read_all();
+    if (frame || spread == 0 || (spread > 0x1p-16 && spread < 0x1p16)) return;
+    if (!is_finite(spread)) refuse("the range of a column is too large for the scalar type");
+    constexpr int limit = std::numeric_limits<T>::max_exponent - 3;
+    frame_.unit = std::ldexp(1.0, std::clamp(std::ilogb(spread), -limit, limit));
+    if (settings.resident) read_all();
+  }
+
+  Index rows() const { return source_.rows(); }
+  Index dims() const { return range_.cols; }
+  Index width() const { return masked() ? 2 * dims() : dims(); }
+  bool masked() const { return settings_.allow_missing; }
+  const Settings& settings() const { return settings_; }
+  const Frame<T>& frame() const { return frame_; }
+  const RowRange& range() const { return range_; }
+  const MatrixSource<T>& source() const { return source_; }
+  const Collective& ranks() const { return source_.collective(); }
+  const Eigen::VectorXd& weights() const { return weights_; }
+
+  /// An objective in the frame, in the caller's units.
+  double to_objective(double value) const {
+    return value * frame_.unit * frame_.unit * weight_unit_;
+  }
+
+  /// The rows from `first`, which starts a panel, in as many panels as `buffer` has.
+  PanelSpan<const T> block(Index first, PanelSpan<T> buffer) const {
+    if (settings_.resident) return copy_.span().panels(first / height, buffer.count);
+    read(first, buffer);
+    return buffer;
+  }
+
+ private:
+  static constexpr Index height = panel_rows<T>;
+
+  /// Of a few rows: enough for an origin that no outlier can drag away.
+  Vector<T> median_row() const {
+    Eigen::MatrixXd some = gather_rows(source_, range_, Random(0).spread_sample(range_.total, 15));
+    Vector<T> median = Vector<T>::Zero(dims());
+    for (Index c = 0; c < dims(); ++c) {
+      double* begin = &some(0, c);
+      double* end = std::partition(begin, begin + some.rows(), is_finite<double>);
+      if (begin == end) continue;
+      std::sort(begin, end);
+      median[c] = static_cast<T>(begin[(end - begin) / 2]);
+    }
+    return median;
+  }
+
+  /// Returns the largest coordinate.
+  double read_all() const {
+    constexpr Index batch = 8;
+    const Index n_panels = ceil_div(rows(), height);
+    const Index tasks = task_count(n_panels, static_cast<double>(rows()) * dims());
+    Eigen::VectorXd spreads = Eigen::VectorXd::Zero(tasks);
+    ranks().together([&] {
+      settings_.threads.run(n_panels, tasks, [&](const Task& task) {
+        const Panels<T> buffer(settings_.resident ? 0 : batch * height, width());
+        for (Index p = task.begin; p < task.end; p += batch) {
+          const Index count = std::min(batch, task.end - p);
+          const double spread =
+              read(p * height, settings_.resident ? copy_.span().panels(p, count)
+                                                  : buffer.span().panels(0, count));
+          spreads[task.index] = std::max(spreads[task.index], spread);
+        }
+      });
+    });
+    return ranks().gather(spreads.maxCoeff()).maxCoeff();
+  }
+
+  T read(Index first, PanelSpan<T> out) const {
+    copy_raw(first, out);
+    if (masked()) check_cells(first, out);
+    const auto extent =
+        simd::dispatch<EnterFrame<T>>(out.columns(0, dims()), frame_.origin.data(),
+                                      static_cast<T>(1 / frame_.unit), frame_.reach);
+    if (!extent.finite) {
+      copy_raw(first, out);
+      check_cells(first, out);
+    }
+    return std::max(-extent.lowest, extent.highest);
+  }
+
+  /// Rows past the last are put on the origin.
+  void copy_raw(Index first, PanelSpan<T> out) const {
+    for (Index p = 0; p < out.count; ++p) {
+      const Index count = std::min(height, rows() - first - p * height);
+      source_.copy_block(first + p * height, 0, as_block(out.column(p, 0), count, dims(), height));
+      for (Index c = 0; count < height && c < dims(); ++c) {
+        std::fill(out.column(p, c) + count, out.column(p, c) + height, frame_.origin[c]);
+      }
+    }
+  }
+
+  void check_cells(Index first, PanelSpan<T> out) const {
+    for (Index p = 0; p < out.count; ++p) {
+      for (Index c = 0; c < dims(); ++c) {
+        T* values = out.column(p, c);
+        for (Index r = 0; r < height; ++r) {
+          const bool missing = check_cell(values[r], first + p * height + r, c, masked());
+          if (missing) values[r] = frame_.origin[c];
+          if (masked()) values[dims() * height + r] = missing ? 0 : 1;
+        }
+      }
+    }
+  }
+
+  const MatrixSource<T>& source_;
+  RowRange range_;
+  Eigen::VectorXd weights_;
+  double weight_unit_ = 1;
+  Settings settings_;
+  Frame<T> frame_;
+  Panels<T> copy_;
+};
+
+}  // namespace detail
+}  // namespace soft_clustering

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <functional>
+
+#include "soft_clustering/core/types.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace soft_clustering::detail {
+
+/// One of `count` nearly equal parts of the items [0, n).
+struct Task {
+  Index index;
+  Index begin;
+  Index end;
+  int worker;  // no two running tasks share it
+};
+
+/// How many tasks to make of n items that take `cycles` in all. It never depends on the number of
+/// threads, so sums taken in task order have the same bits on any number of them.
+inline Index task_count(Index n, double cycles) {
+  constexpr double least_cycles = 3e4;  // below this, waking a thread costs more than it saves
+  Index count = 1;
+  while (count < 64 && 2 * count <= n && 2 * static_cast<double>(count) * least_cycles <= cycles) {
+    count *= 2;
+  }
+  return count;
+}
+
+class Threads {
+ public:
+  /// 0 asks for OpenMP's default.
+  explicit Threads([[maybe_unused]] Index requested = 0) {
+#ifdef _OPENMP
+    size_ =
+        requested > 0 ? static_cast<int>(std::min<Index>(requested, 1024)) : omp_get_max_threads();
+#endif
+  }
+
+  int size() const {
+    return size_;
+  }
+
+  /// If tasks throw, the caller gets the exception of the first of them.
+  void run(Index n, Index count, const std::function<void(const Task&)>& body) const {
+    const auto run_task = [&](Index index, int worker) {
+      body({index, index * n / count, (index + 1) * n / count, worker});
+    };
+    if (size_ == 1 || count == 1) {
+      for (Index index = 0; index < count; ++index) run_task(index, 0);
+      return;
+    }
+#ifdef _OPENMP
+    std::exception_ptr error;
+    std::atomic<Index> first_failed = count;
+    std::atomic<Index> next = 0;
+#pragma omp parallel num_threads(size_)
+    for (Index index = next++; index < first_failed; index = next++) {
+      try {
+        run_task(index, omp_get_thread_num());
+      } catch (...) {
+#pragma omp critical(soft_clustering_error)
+        if (index < first_failed) {
+          first_failed = index;
+          error = std::current_exception();
+        }
+      }
+    }
+    if (error) std::rethrow_exception(error);
+#endif
+  }
+
+  /// Calls body(i) for each i in [0, n).
+  template <class Body>
+  void for_each(Index n, double cycles_each, const Body& body) const {
+    run(n, task_count(n, cycles_each * static_cast<double>(n)), [&](const Task& task) {
+      for (Index i = task.begin; i < task.end; ++i) body(i);
+    });
+  }
+
+ private:
+  int size_ = 1;
+};
+
+}  // namespace soft_clustering::detail

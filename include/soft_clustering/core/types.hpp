@@ -1,0 +1,62 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace soft_clustering {
+
+using Index = Eigen::Index;
+
+template <class Scalar>
+using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+
+template <class Scalar>
+using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
+
+using Labels = Eigen::VectorXi;
+
+namespace detail {
+
+constexpr Index ceil_div(Index count, Index size) {
+  return (count + size - 1) / size;
+}
+
+inline std::vector<Index> all_indices(Index n) {
+  std::vector<Index> indices(n);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+/// The indices of the keys from lowest to highest; equal keys keep their order.
+inline std::vector<Index> order_by(const Eigen::VectorXd& keys) {
+  std::vector<Index> order = all_indices(keys.size());
+  std::sort(order.begin(), order.end(),
+            [&](Index a, Index b) { return keys[a] < keys[b] || (keys[a] == keys[b] && a < b); });
+  return order;
+}
+
+template <class Scalar>
+Matrix<Scalar> take_rows(const Matrix<Scalar>& matrix, const std::vector<Index>& rows) {
+  Matrix<Scalar> taken(std::ssize(rows), matrix.cols());
+  for (Index c = 0; c < taken.cols(); ++c) {
+    for (Index r = 0; r < taken.rows(); ++r) taken(r, c) = matrix(rows[r], c);
+  }
+  return taken;
+}
+
+/// The column of each row's largest entry, the lowest on a tie.
+template <class Scalar>
+Labels row_argmax(const Matrix<Scalar>& scores) {
+  Labels labels = Labels::Zero(scores.rows());
+  for (Index i = 0; i < scores.rows(); ++i) {
+    for (int k = 1; k < scores.cols(); ++k) {
+      if (scores(i, k) > scores(i, labels[i])) labels[i] = k;
+    }
+  }
+  return labels;
+}
+
+}  // namespace detail
+}  // namespace soft_clustering

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include "soft_clustering/core/points.hpp"
+#include "soft_clustering/dissimilarity/inputs.hpp"
+#include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/simd/products.hpp"
+
+namespace soft_clustering::detail {
+
+/// Shows each row at length 1. Whole rows must be asked for.
+class UnitRows : public MatrixSource<double> {
+ public:
+  explicit UnitRows(const MatrixSource<double>& source) : source_(source) {}
+
+  Index rows() const override { return source_.rows(); }
+  Index cols() const override { return source_.cols(); }
+  const Collective& collective() const override { return source_.collective(); }
+
+  void copy_block(Index row, Index col, Block out) const override {
+    source_.copy_block(row, col, out);
+    for (Index r = 0; r < out.rows(); ++r) {
+      double largest = 0;
+      bool whole = true;
+      for (const double& x : out.row(r)) {
+        if (is_finite(x)) largest = std::max(largest, std::abs(x));
+        whole = whole && is_finite(x);
+      }
+      if (largest == 0 && whole)
+        refuse("row ", row + r, " is all zeros, so it has no cosine to others");
+      if (largest == 0) continue;
+      out.row(r) /= largest;
+      double squares = 0;
+      for (const double& x : out.row(r)) squares += is_finite(x) ? x * x : 0;
+      out.row(r) /= std::sqrt(squares);
+    }
+  }
+
+ private:
+  const MatrixSource<double>& source_;
+};
+
+struct ScaledRoot {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(double* values, Index size, double factor) {
+    using V = simd::Pack<double, Bytes>;
+    for (Index i = 0; i < size; i += V::size)
+      (sqrt(V::load(values + i)) * factor).store(values + i);
+  }
+};
+
+/// Objects that are rows of features. With missing cells, a pair is compared on the columns that
+/// both have, scaled up to all columns (Hathaway and Bezdek 2001); with none in common it is
+/// unknown.
+class FeatureObjects : public Objects {
+ public:
+  struct Settings {
+    Metric metric;
+    bool allow_missing;
+    Threads threads;
+  };
+
+  /// Reads the source in place. Without a frame, it checks all of it and finds one.
+  FeatureObjects(const MatrixSource<double>& source, const Settings& settings,
+                 const std::optional<Frame<double>>& frame = std::nullopt)
+      : settings_(settings), source_(source), points_(read(false, frame)) {}
+
+  /// Keeps the rows.
+  FeatureObjects(Eigen::MatrixXd rows, const Settings& settings,
+                 const std::optional<Frame<double>>& frame = std::nullopt)
+      : settings_(settings),
+        rows_(std::move(rows)),
+        source_(own_source_),
+        points_(read(true, frame)) {}
+
+  FeatureObjects(const FeatureObjects&) = delete;
+  FeatureObjects& operator=(const FeatureObjects&) = delete;
+
+  const Frame<double>& frame() const { return points_.frame(); }
+  Index size() const override { return points_.rows(); }
+  double cycles() const override { return 4 + points_.dims() * (points_.masked() ? 1.5 : 0.25); }
+
+  std::unique_ptr<Objects> subset(const std::vector<Index>& indices) const override {
+    return std::make_unique<FeatureObjects>(gather_rows(source_, points_.range(), indices),
+                                            settings_, frame());
+  }
+
+  /// `others` must keep its rows.
+  void measure(Index row, const Objects& others, Index col, Index count,
+               double* out) const override {
+    const Points<double>& theirs = static_cast<const FeatureObjects&>(others).points_;
+    const Index d = points_.dims();
+    Panels<double> buffer;
+    if (!points_.settings().resident) buffer = Panels<double>(height, points_.width());
+    const PanelSpan<const double> x =
+        points_.block(row, {buffer.span().data, 1, points_.width(), buffer.span().stride})
+            .columns(0, d);
+    for (Index done = 0, run = 0; done < count; done += run) {
+      const Index j = col + done;
+      run = std::min(count - done, height - j % height);
+      const simd::Factors<double> y{&theirs.block(j / height * height, {})(j % height, 0), height,
+                                    1};
+      const PanelSpan<double> part{out + done * height, 1, run, 0};
+      if (points_.masked()) {
+        sum_over_shared(x, y, part);
+      } else if (settings_.metric == Metric::manhattan) {
+        simd::combine<simd::AbsoluteDifference>(x, y, part);
+      } else {
+        simd::combine<simd::SquaredDifference<>>(x, y, part);
+      }
+    }
+    if (settings_.metric == Metric::euclidean) {
+      simd::dispatch<ScaledRoot>(out, count * height, frame().unit);
+    } else {  // between unit rows, 1 - cos is half the squared distance
+      Tile(out, height, count) *= settings_.metric == Metric::cosine ? 0.5 : frame().unit;
+    }
+  }
+
+ private:
+  Points<double> read(bool resident, const std::optional<Frame<double>>& frame) const {
+    const Points<double>::Settings how{settings_.allow_missing, resident, settings_.threads};
+    if (settings_.metric != Metric::cosine) return {source_, {}, how, frame};
+    if (frame) return {unit_rows_, {}, how, frame};
+    const Points<double> checked(unit_rows_, {}, {how.allow_missing, false, how.threads});
+    return {unit_rows_, {}, how, Frame<double>{Eigen::VectorXd::Zero(checked.dims()), 1}};
+  }
+
+  void sum_over_shared(PanelSpan<const double> x, simd::Factors<double> y,
+                       PanelSpan<double> out) const {
+    using Column = Eigen::Array<double, height, 1>;
+    const Index d = x.cols;
+    for (Index j = 0; j < out.cols; ++j) {
+      Column sum = Column::Zero(), shared = sum, ours = sum, theirs = sum;
+      for (Index f = 0; f < d; ++f) {
+        if (y.data[(d + f) * height + j] == 0) continue;
+        const double value = y.data[f * height + j];
+        const Eigen::Map<const Column> values(x.column(0, f)), present(x.column(0, d + f));
+        shared += present;
+        if (settings_.metric == Metric::euclidean) {
+          sum += (values - value).square() * present;
+        } else if (settings_.metric == Metric::manhattan) {
+          sum += (values - value).abs() * present;
+        } else {
+          sum += values * value;
+          ours += values.square();
+          theirs += present * (value * value);
+        }
+      }
+      if (settings_.metric == Metric::cosine) {
+        shared = (ours * theirs).sqrt();
+        sum = 2 * (shared - sum).max(0);
+      } else {
+        sum *= static_cast<double>(d);
+      }
+      for (Index i = 0; i < height; ++i) {
+        out(i, j) = shared[i] > 0 ? sum[i] / shared[i] : std::numeric_limits<double>::quiet_NaN();
+      }
+    }
+  }
+
+  Settings settings_;
+  Eigen::MatrixXd rows_;
+  StridedSource<double> own_source_{rows_};
+  const MatrixSource<double>& source_;
+  UnitRows unit_rows_{source_};
+  Points<double> points_;
+};
+
+}  // namespace soft_clustering::detail

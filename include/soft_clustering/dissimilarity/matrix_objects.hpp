@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "soft_clustering/core/source.hpp"
+#include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/simd/scans.hpp"
+
+namespace soft_clustering::detail {
+
+/// Refuses what cannot be a dissimilarity. Values down to -rounding pass, and later count as 0.
+inline void check_dissimilarity(const double& value, Index row, Index col, bool allow_missing,
+                                double rounding = 0) {
+  if (!check_cell(value, row, col, allow_missing) && value < -rounding) {
+    refuse("the dissimilarity at row ", row, ", column ", col, " is negative (", value,
+           "); are these correlations or features?");
+  }
+}
+
+/// Objects that are rows or columns of a given matrix of dissimilarities.
+class MatrixObjects : public Objects {
+ public:
+  MatrixObjects(const MatrixSource<double>& source, bool allow_missing)
+      : MatrixObjects(source, allow_missing, all_indices(source.rows())) {}
+
+  MatrixObjects(const MatrixSource<double>& source, bool allow_missing, std::vector<Index> indices)
+      : source_(source), allow_missing_(allow_missing), indices_(std::move(indices)) {}
+
+  Index size() const override { return std::ssize(indices_); }
+  double cycles() const override { return 5; }
+
+  std::unique_ptr<Objects> subset(const std::vector<Index>& indices) const override {
+    std::vector<Index> chosen(indices.size());
+    std::transform(indices.begin(), indices.end(), chosen.begin(),
+                   [&](Index i) { return indices_[i]; });
+    return std::make_unique<MatrixObjects>(source_, allow_missing_, std::move(chosen));
+  }
+
+  void measure(Index row, const Objects& others, Index col, Index count,
+               double* out) const override {
+    const Index* rows = &indices_[row];
+    const Index* cols = &static_cast<const MatrixObjects&>(others).indices_[col];
+    const Index n_rows = std::min(height, size() - row);
+    if (n_rows < height) Tile(out, height, count).setZero();
+    for (Index c = 0, across = 0; c < count; c += across) {
+      across = run_length(cols + c, count - c);
+      for (Index r = 0, down = 0; r < n_rows; r += down) {
+        down = run_length(rows + r, n_rows - r);
+        source_.copy_block(rows[r], cols[c], as_block(out + c * height + r, down, across, height));
+      }
+    }
+    const auto extent = simd::dispatch<simd::MeasureExtent<double>>(out, count * height);
+    if (extent.finite && extent.lowest == 0) return;
+    const double rounding = is_finite(extent.highest) ? 1e-9 * extent.highest : 0;
+    for (Index c = 0; c < count; ++c) {
+      for (Index r = 0; r < n_rows; ++r) {
+        double& value = out[c * height + r];
+        check_dissimilarity(value, rows[r], cols[c], allow_missing_, rounding);
+        if (!is_nan(value)) value = std::max(value, 0.0);
+      }
+    }
+  }
+
+ private:
+  static Index run_length(const Index* indices, Index most) {
+    Index length = 1;
+    while (length < most && indices[length] == indices[0] + length) ++length;
+    return length;
+  }
+
+  const MatrixSource<double>& source_;
+  bool allow_missing_;
+  std::vector<Index> indices_;
+};
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,51 @@
+// Scaling::automatic(). No one scaling suits all data: max fails with many clusters or one far
+// outlier, and a small d0 splits large clusters.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include "soft_clustering/evclus/descent.hpp"
+#include "soft_clustering/evclus/pilot.hpp"
+
+namespace soft_clustering::detail {
+
+/// max, and six d0 from the size of one cluster to a little more than that of all the data.
+inline std::vector<Scaling> candidate_scalings(const Pilot& pilot, Index n_clusters) {
+  std::vector<Scaling> candidates = {Scaling::max()};
+  std::vector<double> typical = pilot.typical();
+  if (typical.empty()) return candidates;
+  const double least = quantile(typical, 1 / static_cast<double>(std::max<Index>(n_clusters, 2)));
+  const double most = 1.3 * quantile(typical, 0.98);
+  // Outliers set max d, and under it the clusters would all but touch.
+  if (pilot.largest() > 2 * most) candidates.clear();
+  for (int step = 0; step < 6; ++step) {
+    candidates.push_back(Scaling::gaussian(least * std::pow(most / least, step / 5.0)));
+  }
+  return candidates;
+}
+
+/// `fit` is a quick run on one thread. Of the candidates whose labels are about the tightest, the
+/// one that the masses fit best is chosen.
+inline Scaling choose_scaling(const Pilot& pilot, Index n_clusters, const Threads& threads,
+                              const std::function<MassRun(Stress&)>& fit) {
+  const std::vector<Scaling> candidates = candidate_scalings(pilot, n_clusters);
+  const auto count = std::ssize(candidates);
+  Eigen::VectorXd scatter(count), stress(count);
+  threads.run(count, count, [&](const Task& task) {
+    const MassRun run =
+        fit(*pilot.stress(Scale(candidates[task.index], pilot.largest()), Threads(1)));
+    scatter[task.index] = pilot.scatter(row_argmax<double>(run.masses.leftCols(n_clusters)));
+    stress[task.index] = run.stress;
+  });
+  Index best = 0;
+  const double tightest = scatter.minCoeff(&best);
+  for (Index c = 0; c < count; ++c) {
+    if (scatter[c] <= 1.002 * tightest && stress[c] < stress[best]) best = c;
+  }
+  return candidates[best];
+}
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <vector>
+
+#include "soft_clustering/dissimilarity/make_objects.hpp"
+#include "soft_clustering/evclus/credal_partition.hpp"
+#include "soft_clustering/evclus/placement.hpp"
+
+namespace soft_clustering {
+
+/// All that `extend` needs, and so all that has to be saved. New objects are placed against the
+/// references: every fitted object, or after a fit on landmarks, those.
+struct EVCLUSModel {
+  Index n_clusters = 0;
+  FocalSets focal_sets{};
+  Metric metric = Metric::precomputed;  ///< precomputed for every fit on dissimilarities
+  Scaling scaling = Scaling::max();
+  double max_dissimilarity = 0;  ///< what Scaling::max() divides by
+  bool allow_missing = false;
+  Index n_objects = 0;
+  std::vector<Index> references{};  ///< their rows in the fit, ascending
+  Eigen::MatrixXd masses{};         ///< references x focal sets
+  Eigen::MatrixXd features{};       ///< references x d; empty if precomputed
+
+  /// The masses of new objects. X is what the fit took: features, or for a fit on dissimilarities,
+  /// those from each new object (rows) to each fitted one (columns).
+  template <class Scalar = double, ConflictPolicy Conflict = ClosedFormConflict>
+  CredalPartition<Scalar> extend(const MatrixInput auto& X, Index n_threads = 0) const {
+    return extend_as<Scalar, Conflict>(X, metric, n_threads);
+  }
+
+  /// The same, with X read as `input` says: Metric::precomputed also serves a fit on features.
+  template <class Scalar = double, ConflictPolicy Conflict = ClosedFormConflict>
+  CredalPartition<Scalar> extend_as(const MatrixInput auto& X, Metric input,
+                                    Index n_threads = 0) const {
+    check();
+    const Eigen::MatrixXd conflicts = Conflict(focal_sets.list(n_clusters))(masses);
+    return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
+      return CredalPartition<Scalar>(
+          place(source, input, conflicts, detail::Threads(n_threads)).template cast<Scalar>(),
+          n_clusters, focal_sets);
+    });
+  }
+
+  /// Refuses a model whose parts do not agree.
+  void check() const {
+    using detail::refuse;
+    if (n_clusters < 1 || n_clusters >= masses.cols())
+      refuse("the model's masses do not fit ", n_clusters, " clusters");
+    detail::check_masses("masses", masses, std::ssize(focal_sets.list(n_clusters)));
+    detail::require_at_least("max_dissimilarity", max_dissimilarity, 0);
+    if (scaling == Scaling::automatic()) refuse("a model's scaling must be max or gaussian");
+    if (references.empty() || masses.rows() != std::ssize(references) ||
+        (metric != Metric::precomputed && features.rows() != masses.rows())) {
+      refuse("the model must have a row of masses and of features for each reference");
+    }
+    for (const Index row : references) {
+      if (row < 0 || row >= n_objects)
+        refuse("reference ", row, " is not one of the ", n_objects, " objects");
+    }
+  }
+
+ private:
+  Eigen::MatrixXd place(const MatrixSource<double>& X, Metric input,
+                        const Eigen::MatrixXd& conflicts, const detail::Threads& threads) const {
+    const auto against = [&](const detail::Objects& known, const detail::Objects& fresh) {
+      const detail::Placer placer(known, conflicts, n_clusters, {scaling, max_dissimilarity},
+                                  allow_missing);
+      Eigen::MatrixXd placed;
+      X.collective().together([&] { placed = placer.place(fresh, threads).masses; });
+      return placed;
+    };
+    if (input == Metric::precomputed) {
+      if (const Index cols = detail::RowRange(X).cols; cols != n_objects) {
+        detail::refuse("the input has ", cols, " columns, but needs one for each of the ",
+                       n_objects, " fitted objects");
+      }
+      return against(detail::MatrixObjects(X, allow_missing, references),
+                     detail::MatrixObjects(X, allow_missing));
+    }
+    if (input != metric)
+      detail::refuse("new objects must be dissimilarities, or features under the fitted metric");
+    const detail::FeatureObjects::Settings settings{metric, allow_missing, threads};
+    const detail::FeatureObjects known(features, settings);
+    return against(known, detail::FeatureObjects(X, settings, known.frame()));
+  }
+};
+
+}  // namespace soft_clustering

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "soft_clustering/core/errors.hpp"
+#include "soft_clustering/core/seeding.hpp"
+#include "soft_clustering/dissimilarity/objects.hpp"
+
+namespace soft_clustering::detail {
+
+/// Objects grouped around picks that were drawn far from one another.
+struct Strata {
+  std::vector<std::vector<Index>> members;
+  Eigen::VectorXd reach;  // for each object, the dissimilarity to its pick
+};
+
+inline Strata stratify(const Objects& pool, Index n_picks, Random& random) {
+  const Index n = pool.size();
+  Eigen::VectorXd column(pool.n_panels() * Objects::height);
+  Eigen::VectorXd reach = Eigen::VectorXd::Zero(n);
+  Labels owner = Labels::Constant(n, -1);
+  std::vector<Index> pick = {random.below(n)};
+  for (int p = 0; p < n_picks && !pick.empty(); ++p) {
+    for (Index row = 0; row < n; row += Objects::height)
+      pool.measure(row, pool, pick[0], 1, &column[row]);
+    for (Index i = 0; i < n; ++i) {
+      if (is_nan(column[i]) || (owner[i] >= 0 && column[i] >= reach[i])) continue;
+      reach[i] = column[i];
+      owner[i] = p;
+    }
+    // The fourth power, not k-means++'s second, so that a rare cluster outweighs the tails of the
+    // others.
+    pick = draw_by_odds((reach / std::max(reach.maxCoeff(), 1e-300)).array().square().square(), 1,
+                        random);
+  }
+  Strata strata{std::vector<std::vector<Index>>(n_picks), std::move(reach)};
+  for (Index i = 0; i < n; ++i) strata.members[std::max(owner[i], 0)].push_back(i);
+  return strata;
+}
+
+/// About `count` objects, in ascending order: each stratum in proportion to its size, but a few at
+/// least from every compact one, so that a rare cluster is seen and scattered outliers are not
+/// favoured.
+inline std::vector<Index> representatives(const Objects& pool, Index count, Index n_clusters,
+                                          Random& random) {
+  if (count >= pool.size()) return all_indices(pool.size());
+  const Strata strata = stratify(pool, 2 * n_clusters + 20, random);
+  const double typical_reach = strata.reach.mean();
+  std::vector<Index> chosen;
+  double owed = random.uniform();
+  for (const std::vector<Index>& members : strata.members) {
+    const auto size = std::ssize(members);
+    double reach = 0;
+    for (const Index i : members) reach += strata.reach[i];
+    owed += static_cast<double>(size) * count / pool.size();
+    auto quota = static_cast<Index>(owed);
+    owed -= static_cast<double>(quota);
+    const bool compact = reach <= 1.75 * typical_reach * static_cast<double>(size - 1);
+    if (compact && (size >= 4 || typical_reach == 0)) quota = std::max<Index>(quota, 5);
+    for (const Index s : random.spread_sample(size, quota)) chosen.push_back(members[s]);
+  }
+  std::sort(chosen.begin(), chosen.end());
+  return chosen;
+}
+
+}  // namespace soft_clustering::detail

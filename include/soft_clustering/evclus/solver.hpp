@@ -1,0 +1,153 @@
+// Finds the masses of a set of objects that one process holds whole.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "soft_clustering/dissimilarity/census.hpp"
+#include "soft_clustering/evclus/choose_scaling.hpp"
+#include "soft_clustering/evclus/graph_pilot.hpp"
+#include "soft_clustering/evclus/options.hpp"
+#include "soft_clustering/evclus/placement.hpp"
+#include "soft_clustering/evclus/representatives.hpp"
+
+namespace soft_clustering::detail {
+
+struct MassFit : MassRun {
+  Scaling scaling = Scaling::max();
+  double largest = 0;  // max d, if the scaling needs it
+
+  Scale scale() const { return {scaling, largest}; }
+};
+
+template <class Conflict, class Gradient>
+class MassSolver {
+ public:
+  /// `start` replaces options.init_masses, and has a row for each object that solve() is given.
+  MassSolver(const EVCLUSOptions& options, std::optional<Eigen::MatrixXd> start, Monitor& monitor,
+             Random& random)
+      : options_(options),
+        k_(options.n_clusters),
+        threads_(options.n_threads),
+        n_sets_(std::ssize(options.focal_sets.list(k_))),
+        conflict_(options.focal_sets.list(k_)),
+        start_(std::move(start)),
+        monitor_(monitor),
+        random_(random) {}
+
+  MassFit solve(const PairGraph& graph) {
+    const GraphPilot pilot(graph, k_, threads_);
+    MassFit fit = begin(pilot, graph.n);
+    fit.largest = pilot.largest();
+    if (fit.largest == 0) return fit;
+    ListStress stress(graph, fit.scale(), threads_);
+    keep_best_run(fit, pilot, stress, from_labels,
+                  [&](const Labels& labels) { return masses_from(labels, n_sets_); });
+    for (Index i = 0; i < graph.n; ++i) {
+      if (graph.degree(i) == 0) fit.masses.row(i) = vacuous_masses(1, k_, n_sets_);
+    }
+    return fit;
+  }
+
+  /// A large set starts from a fit of its pilot, against which all its objects are placed.
+  MassFit solve(const Objects& objects) {
+    if (options_.allow_missing && take_census(objects, threads_).unknown > 0) {
+      return solve(PairGraph(known_pairs(objects), false));
+    }
+    const Index n = objects.size();
+    const Index wanted = std::max<Index>(500, 25 * k_);
+    const auto sample =
+        objects.subset(representatives(objects, 2 * n <= 3 * wanted ? n : wanted, k_, random_));
+    const DensePilot pilot(*sample, k_, threads_);
+    MassFit fit = begin(pilot, n);
+    const bool needs_census =
+        sample->size() < n && (fit.scaling == Scaling::max() || pilot.largest() == 0);
+    fit.largest = needs_census ? take_census(objects, threads_).largest : pilot.largest();
+    if (fit.largest == 0) return fit;
+
+    DenseStress stress(objects, fit.scale(), threads_);
+    keep_best_run(fit, pilot, stress, sample->size() == n ? from_labels : from_masses,
+                  [&](const Labels& labels) {
+                    if (sample->size() == n) return masses_from(labels, n_sets_);
+                    const MassRun run =
+                        descend(*pilot.stress(fit.scale(), threads_), masses_from(labels, n_sets_),
+                                from_labels, {options_.max_iter, std::max(options_.tol, 1e-4)});
+                    return Placer(*sample, conflict_(run.masses), k_, fit.scale(), false)
+                        .place(objects, threads_)
+                        .masses;
+                  });
+    fit.stress = exact_stress(objects, fit.scale(), fit.masses, conflict_(fit.masses), threads_);
+    return fit;
+  }
+
+ private:
+  using Descent = MassDescent<Conflict, Gradient>;
+
+  // How far a start is softened. Hard labels are only a hint, and a soft start frees the wrong
+  // ones.
+  static constexpr double from_labels = 1, from_masses = 0.001;
+
+  /// Draws the first partition and settles the scaling. The masses are those of identical objects.
+  MassFit begin(const Pilot& pilot, Index n) {
+    MassFit fit{{vacuous_masses(n, k_, n_sets_), 0, 0, StopReason::converged}, options_.scaling};
+    const bool choose = options_.scaling == Scaling::automatic();
+    if (choose || !start_) first_labels_ = pilot.partition(random_);
+    if (!choose) return fit;
+    const std::vector<FocalSet> sets = options_.focal_sets.base().list(k_);
+    const Conflict conflict(sets);
+    fit.scaling = choose_scaling(pilot, k_, threads_, [&](Stress& stress) {
+      Monitor unobserved;
+      return Descent(stress, conflict, masses_from(first_labels_, std::ssize(sets)), {30, 1e-3},
+                     unobserved, Threads(1))
+          .lbfgs(from_labels)
+          .finish();
+    });
+    return fit;
+  }
+
+  void keep_best_run(MassRun& best, const Pilot& pilot, Stress& stress, double spread,
+                     const std::function<Eigen::MatrixXd(const Labels&)>& start_from) {
+    const RunLimits limits{options_.max_iter, options_.tol};
+    best = descend(stress, start_ ? *start_ : start_from(first_labels_),
+                   start_ ? from_masses : spread, limits);
+    for (Index init = 1; init < options_.n_init && !start_ && !monitor_.cancelled(); ++init) {
+      MassRun run = descend(stress, start_from(shaken(pilot.partition(random_))), spread, limits);
+      if (run.stress < best.stress) best = std::move(run);
+    }
+    if (monitor_.cancelled()) best.stop_reason = StopReason::cancelled;
+  }
+
+  MassRun descend(Stress& stress, Eigen::MatrixXd start, double spread, RunLimits limits) {
+    return Descent(stress, conflict_, std::move(start), limits, monitor_, threads_)
+        .lbfgs(spread)
+        .finish();
+  }
+
+  /// The partition is often the same each time, so a restart also moves some objects at random.
+  Labels shaken(Labels labels) {
+    for (int& label : labels)
+      label = random_.uniform() < 0.3 ? static_cast<int>(random_.below(k_)) : label;
+    return labels;
+  }
+
+  Eigen::MatrixXd masses_from(const Labels& labels, Index n_sets) const {
+    Eigen::MatrixXd masses = Eigen::MatrixXd::Zero(labels.size(), n_sets);
+    for (Index i = 0; i < labels.size(); ++i) masses(i, labels[i] < 0 ? k_ : labels[i]) = 1;
+    return masses;
+  }
+
+  const EVCLUSOptions& options_;
+  Index k_;
+  Threads threads_;
+  Index n_sets_;
+  Conflict conflict_;
+  std::optional<Eigen::MatrixXd> start_;
+  Monitor& monitor_;
+  Random& random_;
+  Labels first_labels_;
+};
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,199 @@
+// Indices that judge a soft partition without knowing the true one. None needs more than O(nK)
+// memory.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "soft_clustering/dissimilarity/make_objects.hpp"
+
+namespace soft_clustering {
+
+/// The mean of Σ_k u_ik²: 1 if crisp, and 1/K if uniform.
+template <class Scalar>
+double partition_coefficient(const Matrix<Scalar>& memberships) {
+  detail::require_not_empty(memberships.rows(), memberships.cols());
+  return memberships.template cast<double>().squaredNorm() / memberships.rows();
+}
+
+/// The mean of -Σ_k u_ik ln u_ik: 0 if crisp, and ln K if uniform.
+template <class Scalar>
+double partition_entropy(const Matrix<Scalar>& memberships) {
+  detail::require_not_empty(memberships.rows(), memberships.cols());
+  const auto u = memberships.array().template cast<double>();
+  return 0 - (u * u.max(1e-300).log()).sum() / memberships.rows();
+}
+
+struct ValidityOptions {
+  Metric metric = Metric::euclidean;
+  bool allow_missing = false;
+
+  /// Above this many objects, a silhouette is that of a sample of this size.
+  Index max_objects = 5000;
+
+  std::uint64_t random_state = 0;
+  Index n_threads = 0;
+};
+
+namespace detail {
+
+inline void require_row_for_each(Index rows, Index objects) {
+  if (rows != objects) refuse("the partition has ", rows, " rows, but the input has ", objects);
+}
+
+/// Each object's (b - a) / max(a, b), where a is its mean dissimilarity to its own cluster and b
+/// that to the nearest other. It is 0 if either is undefined. `labels` are from 0.
+inline Eigen::VectorXd silhouette_widths(const Objects& objects, const Labels& labels,
+                                         const ValidityOptions& options) {
+  constexpr Index height = Objects::height;
+  using Table = Eigen::Array<double, height, Eigen::Dynamic>;
+  const Index n = objects.size();
+  const Index k = labels.maxCoeff() + 1;
+  Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(k);
+  for (const int label : labels) sizes[label] += 1;
+  Eigen::VectorXd widths(n);
+  Threads(options.n_threads)
+      .for_each(objects.n_panels(), objects.cycles() * height * n, [&](Index panel) {
+        const Index row = panel * height;
+        Table sums = Table::Zero(height, k), tile(height, 64);
+        Table counts = sizes.transpose().replicate(height, 1);
+        for (Index col = 0; col < n; col += tile.cols()) {
+          const Index count = std::min(tile.cols(), n - col);
+          objects.measure(row, objects, col, count, tile.data());
+          for (Index j = col; j < col + count; ++j) {
+            const auto leave_out = [&](Index r) {
+              tile(r, j - col) = 0;
+              counts(r, labels[j]) -= 1;
+            };
+            for (Index r = 0; options.allow_missing && r < height; ++r) {
+              if (row + r != j && is_nan(tile(r, j - col))) leave_out(r);
+            }
+            if (j >= row && j < row + height) leave_out(j - row);
+            sums.col(labels[j]) += tile.col(j - col);
+          }
+        }
+        for (Index i = row; i < std::min(n, row + height); ++i) {
+          double own = -1;
+          double other = -1;
+          for (Index c = 0; c < k; ++c) {
+            if (counts(i - row, c) == 0) continue;
+            const double mean = sums(i - row, c) / counts(i - row, c);
+            if (c == labels[i]) own = mean;
+            if (c != labels[i] && (other < 0 || mean < other)) other = mean;
+          }
+          widths[i] =
+              own < 0 || other < 0 || own == other ? 0 : (other - own) / std::max(own, other);
+        }
+      });
+  return widths;
+}
+
+struct Silhouettes {
+  double crisp, fuzzy;
+};
+
+/// `weight(i)` is object i's weight in the fuzzy silhouette.
+template <class Weight>
+Silhouettes silhouettes(const MatrixSource<double>& X, const Labels& labels, const Weight& weight,
+                        const ValidityOptions& options) {
+  require_at_least("max_objects", options.max_objects, 2);
+  require_row_for_each(labels.size(), RowRange(X).total);
+  const auto objects =
+      make_objects(X, {options.metric, options.allow_missing, Threads(options.n_threads)});
+  const std::vector<Index> rows =
+      Random(options.random_state).spread_sample(X.rows(), options.max_objects);
+  std::vector<int> names;
+  Labels numbers(rows.size());
+  Eigen::VectorXd weights(rows.size());
+  for (Index s = 0; s < numbers.size(); ++s) {
+    numbers[s] =
+        static_cast<int>(std::find(names.begin(), names.end(), labels[rows[s]]) - names.begin());
+    if (numbers[s] == std::ssize(names)) names.push_back(labels[rows[s]]);
+    weights[s] = weight(rows[s]);
+  }
+  const Eigen::VectorXd widths = silhouette_widths(*objects->subset(rows), numbers, options);
+  return {widths.mean(), weights.sum() > 0 ? widths.dot(weights) / weights.sum() : 0};
+}
+
+template <class Scalar>
+Silhouettes silhouettes(const MatrixSource<double>& X, const Matrix<Scalar>& memberships,
+                        const ValidityOptions& options) {
+  require_not_empty(memberships.rows(), memberships.cols());
+  const Labels labels = row_argmax(memberships);
+  const auto margin = [&](Index i) {
+    Scalar second = 0;
+    for (Index k = 0; k < memberships.cols(); ++k)
+      second = std::max(second, k == labels[i] ? 0 : memberships(i, k));
+    return static_cast<double>(memberships(i, labels[i]) - second);
+  };
+  return silhouettes(X, labels, margin, options);
+}
+
+template <class Scalar>
+double xie_beni(const MatrixSource<double>& X, const Matrix<Scalar>& memberships,
+                const Eigen::MatrixXd& centers, const ValidityOptions& options) {
+  require_row_for_each(memberships.rows(), X.rows());
+  if (centers.rows() != memberships.cols() || centers.rows() < 2) {
+    refuse("Xie-Beni needs a centre for each of at least 2 clusters, but got ", centers.rows(),
+           " for ", memberships.cols());
+  }
+  const FeatureObjects::Settings settings{Metric::euclidean, options.allow_missing,
+                                          Threads(options.n_threads)};
+  const FeatureObjects prototypes(centers, settings);
+  const FeatureObjects points(X, settings, prototypes.frame());
+  Eigen::MatrixXd gaps = square_matrix(prototypes, settings.threads);
+  gaps.diagonal().setConstant(std::numeric_limits<double>::max());
+  const double separation = gaps.minCoeff();
+  if (separation == 0) return std::numeric_limits<double>::max();
+
+  Eigen::VectorXd sums(points.n_panels());
+  settings.threads.for_each(
+      sums.size(), points.cycles() * Objects::height * centers.rows(), [&](Index p) {
+        const Index rows = std::min(Objects::height, X.rows() - p * Objects::height);
+        Eigen::ArrayXXd d(Objects::height, centers.rows());
+        points.measure(p * Objects::height, prototypes, 0, d.cols(), d.data());
+        if (options.allow_missing)
+          std::replace_if(d.data(), d.data() + d.size(), is_nan<double>, 0.0);
+        const auto u =
+            memberships.middleRows(p * Objects::height, rows).array().template cast<double>();
+        sums[p] = (u * d.topRows(rows) * (1 / separation)).square().sum();
+      });
+  return sums.sum() / X.rows();
+}
+
+}  // namespace detail
+
+/// Σ u_ik² ‖x_i - z_k‖² / (n min ‖z_j - z_k‖²). Lower is better; the largest double if centres
+/// coincide.
+template <class Scalar>
+double xie_beni(const MatrixInput auto& X, const Matrix<Scalar>& memberships,
+                const Matrix<Scalar>& centers, const ValidityOptions& options = {}) {
+  return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
+    return detail::xie_beni(source, memberships, centers.template cast<double>(), options);
+  });
+}
+
+/// The mean silhouette width (Rousseeuw 1987), from -1 to 1. Higher is better.
+double silhouette(const MatrixInput auto& X, const Labels& labels,
+                  const ValidityOptions& options = {}) {
+  return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
+    return detail::silhouettes(
+               source, labels, [](Index) { return 1.0; }, options)
+        .crisp;
+  });
+}
+
+/// The same, with each object weighted by the gap between its two largest memberships (Campello
+/// and Hruschka 2006).
+template <class Scalar>
+double fuzzy_silhouette(const MatrixInput auto& X, const Matrix<Scalar>& memberships,
+                        const ValidityOptions& options = {}) {
+  return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
+    return detail::silhouettes(source, memberships, options).fuzzy;
+  });
+}
+
+}  // namespace soft_clustering

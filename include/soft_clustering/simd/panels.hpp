@@ -1,0 +1,88 @@
+// The layout that the kernels read. A matrix is cut into panels of a fixed number of rows, each
+// stored column by column, so that vector lanes run across objects and strides are constants.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <new>
+
+#include "soft_clustering/core/types.hpp"
+
+namespace soft_clustering::detail {
+
+/// Four of the widest registers.
+template <class T>
+inline constexpr Index panel_rows = 256 / sizeof(T);
+
+/// `count` panels, `stride` elements apart, of which the first `cols` columns are meant.
+template <class T>
+struct PanelSpan {
+  T* data;
+  Index count, cols, stride;
+
+  operator PanelSpan<const T>() const { return {data, count, cols, stride}; }
+
+  T* column(Index panel, Index col) const { return data + panel * stride + col * panel_rows<T>; }
+
+  T& operator()(Index row, Index col) const {
+    return column(row / panel_rows<T>, col)[row % panel_rows<T>];
+  }
+
+  PanelSpan panels(Index first, Index number) const {
+    return {column(first, 0), number, cols, stride};
+  }
+
+  PanelSpan columns(Index first, Index number) const {
+    return {column(0, first), count, number, stride};
+  }
+
+  /// Writes the first `rows` rows into a column-major matrix whose columns are `step` apart.
+  template <class Other>
+  void copy_to(Other* to, Index rows, Index step) const {
+    constexpr Index height = panel_rows<T>;
+    for (Index c = 0; c < cols; ++c) {
+      for (Index row = 0; row < rows; row += height) {
+        std::copy_n(column(row / height, c), std::min(height, rows - row), to + c * step + row);
+      }
+    }
+  }
+};
+
+/// Owns a matrix in panels. The entries start undefined.
+template <class T>
+class Panels {
+ public:
+  Panels() = default;
+  Panels(Index rows, Index cols)
+      : count_(ceil_div(rows, panel_rows<T>)),
+        cols_(cols),
+        data_(static_cast<T*>(::operator new(count_* cols* panel_rows<T> * sizeof(T), alignment))) {
+  }
+
+  /// The rows past the matrix's last are 0.
+  template <class Dense>
+  explicit Panels(const Eigen::MatrixBase<Dense>& matrix) : Panels(matrix.rows(), matrix.cols()) {
+    for (Index p = 0; p < count_; ++p) {
+      const Index rows = std::min(panel_rows<T>, matrix.rows() - p * panel_rows<T>);
+      for (Index c = 0; c < cols_; ++c) {
+        Eigen::Map<Vector<T>> column(span().column(p, c), panel_rows<T>);
+        column.head(rows) = matrix.col(c).segment(p * panel_rows<T>, rows).template cast<T>();
+        column.tail(panel_rows<T> - rows).setZero();
+      }
+    }
+  }
+
+  PanelSpan<T> span() const { return {data_.get(), count_, cols_, cols_ * panel_rows<T>}; }
+  void fill(T value) const { std::fill_n(data_.get(), count_ * span().stride, value); }
+
+ private:
+  static constexpr std::align_val_t alignment{64};
+  struct Free {
+    void operator()(T* data) const { ::operator delete(data, alignment); }
+  };
+
+  Index count_ = 0, cols_ = 0;
+  std::unique_ptr<T, Free> data_;
+};
+
+}  // namespace soft_clustering::detail
