@@ -158,10 +158,10 @@ void DecimalMarks::check(char separator, const InputOptions& options) const {
   if (point_.first && comma_.first) {
     throw InputError(comma_.first, " has a comma, but ", point_.first, " has a point", advice);
   }
-  // Points separate thousands only where semicolons separate fields. If every number has the
-  // mark, the two readings differ by one factor, which changes no cluster.
+  // Points separate thousands only where semicolons separate fields. There, a mark that every
+  // number has is a decimal mark.
   const Mark& mark = comma_.first || separator != ';' ? comma_ : point_;
-  if (mark.first && !mark.is_decimal && has_unmarked_) {
+  if (mark.first && !mark.is_decimal && (has_unmarked_ || separator != ';')) {
     throw InputError(mark.first, " may have decimals or a thousands separator", advice);
   }
 }

@@ -52,7 +52,6 @@ struct Dataset {
   double absent = 0;                // NaN if unknown
   std::size_t n_missing = 0;        // cells or pairs
 
-  std::string name_header{};
   std::vector<std::string> names{};    // empty if the file has none
   std::vector<std::string> columns{};  // one for each feature
   bool columns_are_named = false;      // by the file, each differently

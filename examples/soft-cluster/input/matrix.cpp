@@ -186,13 +186,19 @@ void refuse_constant_edge(const std::vector<Row>& rows, const Placement& placed,
 std::vector<std::string> object_names(const std::vector<Row>& rows, const Heading& heading,
                                       const Placement& placed, bool named) {
   std::vector<std::string> header = heading.header;
-  if (header.size() > placed.n || (!header.empty() && header[0].empty())) {
+  if ((named && header.size() > placed.n) || (!header.empty() && header[0].empty())) {
     header.erase(header.begin());
   }
   // R prints a triangle with no column for the last object.
   if (!header.empty() && header.size() != placed.n && !(named && header.size() + 1 == placed.n)) {
-    throw InputError(Position{heading.header_line, 1}, ": the header has ", header.size(),
-                     " names, but the matrix has ", placed.n, " rows. If it is a title, --skip it");
+    // Only a lower triangle can lose rows unnoticed; above other shapes this is a title.
+    if (placed.shape.part == Shape::lower &&
+        heading.header_line + 1 + !heading.lone_name.empty() == heading.rows.line) {
+      throw InputError(Position{heading.header_line, 1}, ": the header has ", header.size(),
+                       " names, but the matrix has ", placed.n,
+                       " rows. If it is a title, --skip it");
+    }
+    header.clear();
   }
   if (!named) return header;
   std::vector<std::string> names;

@@ -43,7 +43,8 @@ Dataset read_dataset(const Bytes& bytes, const InputOptions& options) {
   if (options.content == Content::features) return read_table(text, options);
   const bool is_open = options.content == Content::dissimilarities;
   if (options.content == Content::phylip || (is_open && is_phylip(text))) return read_phylip(text);
-  if (options.content == Content::pairs || !options.columns.empty() || is_pair_list(text))
+  const bool picks_columns = !options.columns.empty() || !options.ignore.empty();
+  if (options.content == Content::pairs || picks_columns || is_pair_list(text))
     return read_pairs(text, options);
   return read_matrix(text, options);
 }

@@ -114,7 +114,6 @@ Dataset read_table(const Text& text, const InputOptions& options) {
       std::count_if(values.begin(), values.end(), [](double x) { return std::isnan(x); });
   data.values = Numbers::owning(std::move(values), table.n_rows, roles.features.size(), true);
   if (roles.weights) data.weights = std::move(table.columns[*roles.weights].values);
-  if (roles.names && !layout.header.empty()) data.name_header = layout.header[*roles.names];
   read_text_columns(layout, roles, data);
 
   if (layout.title_lines > 0) {

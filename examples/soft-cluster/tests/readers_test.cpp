@@ -101,6 +101,7 @@ TEST_CASE("row names and row numbers are not features") {
   check_forms({"name,x,y\na,1.5,20\nb,-3,4.25\nc,7.5,6.5\n", "a,1.5,20\nb,-3,4.25\nc,7.5,6.5\n",
                "x,y,name\n1.5,20,a\n-3,4.25,b\n7.5,6.5,c\n",
                "\"x\" \"y\"\n\"a\" 1.5 20\n\"b\" -3 4.25\n\"c\" 7.5 6.5\n",
+               ",0.5,0.75\na,1.5,20\nb,-3,4.25\nc,7.5,6.5\n",
                "country,2019,2020\na,1.5,20\nb,-3,4.25\nc,7.5,6.5\n"},
               {}, table, {"a", "b", "c"});
   check_forms({",x,y\n9,1.5,20\n4,-3,4.25\n7,7.5,6.5\n", ",0,1\n9,1.5,20\n4,-3,4.25\n7,7.5,6.5\n",
@@ -110,8 +111,9 @@ TEST_CASE("row names and row numbers are not features") {
                "CustomerID,x,y\n9,1.5,20\n4,-3,4.25\n7,7.5,6.5\n",
                "id,2019,2020\n9,1.5,20\n4,-3,4.25\n7,7.5,6.5\n"},
               {}, table, {"9", "4", "7"});
-  check_forms({"1,1.5,20\n2,-3,4.25\n3,7.5,6.5\n", "x,n,y\n1.5,1,20\n-3,2,4.25\n7.5,3,6.5\n"}, {},
-              table, {"1", "2", "3"});
+  check_forms({"1,1.5,20\n2,-3,4.25\n3,7.5,6.5\n", ",0.5,0.75\n1,1.5,20\n2,-3,4.25\n3,7.5,6.5\n",
+               "x,n,y\n1.5,1,20\n-3,2,4.25\n7.5,3,6.5\n"},
+              {}, table, {"1", "2", "3"});
 }
 
 TEST_CASE("names pass through as bytes") {
@@ -167,6 +169,8 @@ TEST_CASE("a faulty or ambiguous table is refused with its place") {
                  {"x\n0,5\n1,5\n", "--separator"},
                  {"x\n0\n1\n2,5\n", "--separator ';'"},
                  {"0,1\n5,3\n4,9\n", "--header"},
+                 {"nm,400.5,402,405.5\na,1,5,2\nb,3,2,2\nc,9,1,4\nd,1,1,8\ne,2,7,3\n", "--header"},
+                 {"x\ty\n1,234\t5,678\n", "may have decimals"},
                  {"x,y\n1.5,2.5,3\n4.5,5.5,6\n", "one name short"},
                  {"n,x\na,1.5\nb,7\nTotal,8.5\n", "--footer 1"},
                  {"\xFF\xFEx", "UTF-16"},
@@ -182,6 +186,7 @@ TEST_CASE("square and triangular matrices") {
   check_forms(
       {"0,1.5,2,7\n1.5,0,4,5.25\n2,4,0,6\n7,5.25,6,0\n",
        "NA,1.5,2,7\n1.5,0,4,5.25\n2,4,0,6\n7,5.25,6,0\n",
+       "Road lengths between the four towns in km\n0 1.5 2 7\n1.5 0 4 5.25\n2 4 0 6\n7 5.25 6 0\n",
        "Title\n\n0;1,5;2;7\n1,5;0;4;5,25\n2;4;0;6\n7;5,25;6;0\n",
        ",1.5,2,7\n1.5,,4,5.25\n2,4,,6\n7,5.25,6,\n",
        "0,1.5,2,7\n1.5000001,0,4,5.25\n2,4,0,6\n7,5.25,6,0\n",
@@ -217,6 +222,7 @@ TEST_CASE("what is no dissimilarity matrix is refused") {
                  {"0,-1,2\n-1,0,3\n2,3,0\n", "line 1, column 2: -1 is negative"},
                  {"0,5,2\n5,0,3x\n2,3,0\n", "line 2, column 3: '3x'"},
                  {"0,5,2.5,3\n5,0,4,5\n2.5,4,0,6\n", "line 1, column 4"},
+                 {"a,b,c,d\n0\n5,0\n2,4,0\n", "4 names, but the matrix has 3 rows"},
                  {"1\n2,1\n3,2,5\n", "--names"}},
                 precomputed);
 }

@@ -1,0 +1,67 @@
+// What a fit or a prediction gives, in the same terms for both methods.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "input/dataset.hpp"
+
+namespace tool {
+
+// One line of the summary, and one key of its JSON.
+struct Fact {
+  std::string key;
+  std::variant<bool, std::uint64_t, double, std::string, std::vector<std::uint64_t>,
+               std::vector<std::string>>
+      value;
+};
+
+struct ResultColumn {
+  std::string name;
+  Numbers values;
+  std::size_t column = 0;  // of `values`
+
+  double operator[](std::size_t i) const { return values(i, column); }
+};
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+// A row for each K that was tried, with K in the first column and the silhouette in the second.
+struct ScanTable {
+  std::vector<std::string> header{};
+  std::vector<std::vector<double>> rows{};
+};
+
+struct Clustering {
+  std::string method{};
+  std::vector<int> labels{};
+  Numbers memberships{};                // n x K
+  std::vector<ResultColumn> details{};  // masses and ignorance, or noise
+  Numbers outlyingness{};               // n x 1, the noise or the empty set's mass; or 0 x 0
+  std::vector<Point> shepard{};         // scaled dissimilarity and conflict
+  ScanTable scan{};
+  std::vector<Fact> facts{};
+  std::vector<std::string> notes{};
+
+  std::size_t n_clusters() const { return memberships.columns; }
+
+  std::vector<std::uint64_t> sizes() const {
+    std::vector<std::uint64_t> counts(n_clusters());
+    for (const int label : labels) ++counts[label];
+    return counts;
+  }
+
+  // 1 for an object wholly in one cluster; 0 for one shared equally by all, or for an outlier.
+  double certainty(std::size_t i) const {
+    const auto k = static_cast<double>(n_clusters());
+    const double lead = k == 1 ? 1 : (k * memberships(i, labels[i]) - 1) / (k - 1);
+    return outlyingness.rows == 0 ? lead : lead * (1 - outlyingness(i, 0));
+  }
+};
+
+}  // namespace tool

@@ -1,0 +1,140 @@
+// EVCLUS, on features or dissimilarities.
+#include <cmath>
+#include <soft_clustering/evclus.hpp>
+#include <soft_clustering/metrics/adjusted_rand_index.hpp>
+
+#include "fit/bridge.hpp"
+#include "input/cells.hpp"
+
+namespace tool {
+namespace {
+
+constexpr sc::Index shepard_pairs = 2000;
+
+sc::Scaling scaling_of(const std::string& text) {
+  if (text == "auto") return sc::Scaling::automatic();
+  if (text == "max") return sc::Scaling::max();
+  if (const double d0 = read_cell(text, {}).value; d0 > 0) return sc::Scaling::gaussian(d0);
+  throw InputError("--scaling is ", in_quotes(text), ", not auto, max or a distance above 0");
+}
+
+sc::FocalSets focal_sets_of(const std::string& text) {
+  if (text == "full") return sc::FocalSets::full();
+  const auto sets = text.starts_with("pairs") ? sc::FocalSets::pairs() : sc::FocalSets::simple();
+  return text.ends_with("empty") ? sets.with_empty_set() : sets;
+}
+
+sc::EVCLUSOptions options_for(const Problem& problem, const Settings& settings,
+                              ProgressLine& progress) {
+  auto options = common_options<sc::EVCLUSOptions>(problem, settings, progress);
+  if (problem.data.form != Form::features) options.metric = sc::Metric::precomputed;
+  if (settings.metric == "manhattan") options.metric = sc::Metric::manhattan;
+  if (settings.metric == "cosine") options.metric = sc::Metric::cosine;
+  options.scaling = scaling_of(settings.scaling);
+  options.focal_sets = focal_sets_of(settings.focal_sets);
+  options.init_masses = to_matrix(problem.start);
+  if (settings.dense) options.coverage = sc::Coverage::dense;
+  if (settings.landmarks) options.coverage = sc::Coverage::landmarks;
+  options.n_landmarks = settings.landmarks.value_or(options.n_landmarks);
+  return options;
+}
+
+void refuse_likely_dissimilarities(const Numbers& values) {
+  if (values.rows != values.columns || values.rows < 3) return;
+  for (std::size_t i = 0; i < values.rows; ++i) {
+    if (values(i, i) != 0) return;
+  }
+  throw InputError("the table is square with a zero diagonal. Give --precomputed if it holds ",
+                   "dissimilarities, or --metric euclidean if it holds features");
+}
+
+sc::PairList known_pairs(const Dataset& data) {
+  sc::PairList list{static_cast<sc::Index>(data.n_objects)};
+  for (const auto& [i, j, d] : data.pairs) {
+    if (!std::isnan(d))
+      list.pairs.push_back({static_cast<sc::Index>(i), static_cast<sc::Index>(j), d});
+  }
+  return list;
+}
+
+Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCLUSModel& model) {
+  Clustering result = to_clustering("EVCLUS", partition.labels(), partition.pignistic());
+  const Numbers masses = to_numbers(partition.masses());
+  for (std::size_t s = 0; s < masses.columns; ++s) {
+    const sc::FocalSet& set = partition.focal_sets()[s];
+    std::string name = set.empty() ? "mass_empty" : "mass";
+    for (const int k : set) name += concat('_', k);
+    result.details.push_back({s == result.n_clusters() ? "ignorance" : name, masses, s});
+    if (!set.empty()) continue;
+    result.outlyingness = to_numbers(partition.empty_mass());
+    result.facts.push_back({"n_outliers", std::uint64_t{partition.outliers().size()}});
+  }
+  const bool is_gaussian = model.scaling.kind() == sc::Scaling::Kind::gaussian;
+  result.facts.push_back({"scaling", std::string(is_gaussian ? "gaussian" : "max")});
+  if (is_gaussian) result.facts.push_back({"d0", model.scaling.d0()});
+  result.facts.push_back({"mean_ignorance", partition.ignorance().mean()});
+  return result;
+}
+
+template <class Input>
+Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, ScanTable scan,
+           const Settings& settings) {
+  Clustering result = describe(evclus.partition(), evclus.model());
+  result.facts.push_back({"stress", evclus.stress()});
+  result.facts.push_back({"stress_is_estimate", evclus.stress_is_estimate()});
+  add_outcome(evclus, std::move(scan), result);
+  if (!settings.report.empty()) {
+    for (const sc::ShepardPoint& pair : evclus.shepard(input, shepard_pairs)) {
+      result.shepard.push_back({pair.scaled, pair.conflict});
+    }
+  }
+  return {std::move(result), to_model(evclus.model())};
+}
+
+Fit fit_matrix(const sc::EVCLUSOptions& options, const sc::MatrixSource<double>& input,
+               const Problem& problem, const Settings& settings) {
+  sc::EVCLUS<double> evclus(options);
+  if (!problem.scans()) return finish(evclus.fit(input), input, {}, settings);
+  const auto scan = sc::scan_clusters(evclus, input, problem.k_min, problem.k_max);
+  return finish(scan.best, input, to_table(scan.rows, "stress"), settings);
+}
+
+}  // namespace
+
+Fit fit_evclus(const Problem& problem, const Settings& settings) {
+  ProgressLine progress;
+  const sc::EVCLUSOptions options = options_for(problem, settings, progress);
+  const Dataset& data = problem.data;
+  if (data.form == Form::features) {
+    if (settings.metric.empty()) refuse_likely_dissimilarities(data.values);
+    return fit_matrix(options, NumbersSource(problem.values), problem, settings);
+  }
+  const auto n = static_cast<sc::Index>(data.n_objects);
+  if (data.form == Form::pairs && std::isnan(data.absent)) {
+    if (!problem.scans()) {
+      const sc::PairList list = known_pairs(data);
+      return finish(sc::EVCLUS<double>(options).fit(list), list, {}, settings);
+    }
+    // A scan looks at all pairs, known or not.
+    if (n > sc::dense_limit) {
+      throw InputError("a list with unknown pairs of more than ", sc::dense_limit,
+                       " objects needs one -k");
+    }
+  }
+  const auto between = [&](sc::Index i, sc::Index j) { return data.dissimilarity(i, j); };
+  return fit_matrix(options, sc::pairwise(n, between), problem, settings);
+}
+
+Clustering predict(const Model& model, const Numbers& values, const Settings& settings) {
+  if (const auto* fcm = std::get_if<FcmModel>(&model.method))
+    return predict_fcm(*fcm, values, settings);
+  const auto& evclus = std::get<sc::EVCLUSModel>(model.method);
+  return describe(evclus.extend(NumbersSource(values), settings.threads), evclus);
+}
+
+double adjusted_rand_index(const std::vector<int>& a, const std::vector<int>& b) {
+  return sc::adjusted_rand_index(sc::Labels::Map(a.data(), std::ssize(a)),
+                                 sc::Labels::Map(b.data(), std::ssize(b)));
+}
+
+}  // namespace tool

@@ -1,0 +1,127 @@
+#include "output/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <iomanip>
+
+#include "input/cells.hpp"
+#include "messages.hpp"
+
+namespace tool {
+namespace {
+
+template <class Number>
+void append_field(std::string& row, Number value) {
+  std::array<char, 32> field;
+  field[0] = ',';
+  row.append(field.data(), std::to_chars(&field[1], field.data() + field.size(), value).ptr);
+}
+
+std::vector<ResultColumn> membership_columns(const Clustering& result, std::string_view prefix) {
+  std::vector<ResultColumn> columns;
+  for (std::size_t k = 0; k < result.n_clusters(); ++k) {
+    columns.push_back({concat(prefix, k), result.memberships, k});
+  }
+  return columns;
+}
+
+struct FactText {
+  std::string operator()(bool value) const { return value ? "yes" : "no"; }
+  std::string operator()(const std::vector<std::string>& items) const { return listed(items); }
+  std::string operator()(const std::vector<std::uint64_t>& counts) const {
+    std::vector<std::string> items;
+    items.reserve(counts.size());
+    for (const std::uint64_t count : counts) items.push_back(std::to_string(count));
+    return listed(items);
+  }
+  std::string operator()(const auto& value) const { return concat(value); }
+};
+
+}  // namespace
+
+std::string csv_field(std::string_view name) {
+  const std::size_t first = name.find_first_not_of(" \t\r\n");
+  const bool is_formula = first != std::string_view::npos &&
+                          std::string_view("=+-@").find(name[first]) != std::string_view::npos &&
+                          read_cell(name, {}).kind != Cell::number;
+  // Spreadsheets also split at semicolons and tabs.
+  if (!is_formula && name.find_first_of(",;\t\r\n\"") == std::string_view::npos && first == 0) {
+    return std::string(name);
+  }
+  std::string field = is_formula ? "\"'" : "\"";
+  for (const char c : name) field.append(c == '"' ? 2 : 1, c);
+  return field + '"';
+}
+
+void write_result(const Dataset& data, const Clustering& result,
+                  const std::function<void(std::string_view)>& write) {
+  std::vector<ResultColumn> columns = membership_columns(result, "membership_");
+  columns.insert(columns.end(), result.details.begin(), result.details.end());
+
+  std::string text = "name,cluster";
+  for (const ResultColumn& column : columns) text += ',' + column.name;
+  text += '\n';
+  for (std::size_t i = 0; i < data.n_objects; ++i) {
+    text += csv_field(data.name(i));
+    append_field(text, result.labels[i]);
+    for (const ResultColumn& column : columns) append_field(text, column[i]);
+    text += '\n';
+    if (text.size() < 1 << 16) continue;
+    write(text);
+    text.clear();
+  }
+  write(text);
+}
+
+std::string title_of(const Fact& fact) {
+  if (fact.key == "ari") return "adjusted Rand index";
+  std::string title = fact.key.substr(fact.key.starts_with("n_") ? 2 : 0);
+  std::replace(title.begin(), title.end(), '_', ' ');
+  return title;
+}
+
+std::string text_of(const Fact& fact) {
+  return std::visit(FactText{}, fact.value);
+}
+
+std::string summary_text(const Clustering& result) {
+  std::ostringstream out;
+  out << result.method << '\n' << std::left;
+  for (const Fact& fact : result.facts) {
+    out << "  " << std::setw(21) << title_of(fact) << text_of(fact) << '\n';
+  }
+  const auto& header = result.scan.header;
+  const auto print_row = [&](const auto& cells) {
+    for (std::size_t j = 0; j < cells.size(); ++j) {
+      out << std::setw(
+                 static_cast<int>(j == 0 ? 5 : std::max<std::size_t>(header[j].size(), 10) + 2))
+          << cells[j];
+    }
+    out << '\n';
+  };
+  if (!header.empty()) {
+    out << '\n' << std::right << std::setprecision(4);
+    print_row(header);
+    for (const auto& row : result.scan.rows) print_row(row);
+  }
+  if (!result.notes.empty()) out << '\n';
+  for (const std::string& note : result.notes) out << note << '\n';
+  return out.str();
+}
+
+std::string last_rows_text(const Dataset& data, const Clustering& result, std::size_t count) {
+  std::vector<ResultColumn> columns = membership_columns(result, "cluster ");
+  std::copy_if(result.details.begin(), result.details.end(), std::back_inserter(columns),
+               [](const ResultColumn& column) { return column.name == "ignorance"; });
+  std::ostringstream out;
+  out << std::fixed << std::setprecision(2) << std::setw(14) << "";
+  for (const ResultColumn& column : columns) out << std::setw(11) << column.name;
+  for (std::size_t i = data.n_objects - count; i < data.n_objects; ++i) {
+    out << "\n  " << std::left << std::setw(12) << data.name(i) << std::right;
+    for (const ResultColumn& column : columns) out << std::setw(11) << column[i];
+  }
+  return out.str() + '\n';
+}
+
+}  // namespace tool
