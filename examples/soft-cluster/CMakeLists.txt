@@ -18,9 +18,9 @@ endif()
 # Reading and writing files, which needs neither the library nor its dependencies.
 add_library(soft_cluster_files STATIC
   input/cells.cpp input/columns.cpp input/header.cpp input/layout.cpp input/matrix.cpp
-  input/npy.cpp input/pairs.cpp input/phylip.cpp input/readers.cpp input/records.cpp
-  input/square.cpp input/table.cpp output/output_files.cpp output/text.cpp report/plots.cpp
-  report/projection.cpp report/report.cpp report/svg.cpp)
+  input/npy.cpp input/pairs.cpp input/phylip.cpp input/placement.cpp input/readers.cpp
+  input/records.cpp input/square.cpp input/table.cpp output/output_files.cpp output/text.cpp
+  report/plots.cpp report/projection.cpp report/report.cpp report/svg.cpp)
 target_include_directories(soft_cluster_files PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_features(soft_cluster_files PUBLIC cxx_std_20)
 

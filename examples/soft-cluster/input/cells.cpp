@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <span>
 
 namespace tool {
@@ -54,9 +55,31 @@ Cell read_plain(std::string_view text) {
   return {Cell::number, value};
 }
 
-// The same with the given decimal mark, and with any thousands separators if `grouped`.
+// Most cells are a few digits around either decimal mark. Up to 15 of them and their power of ten
+// are exact doubles, so one division rounds as from_chars would. NaN for any other text.
+double read_short(std::string_view text, char decimal) {
+  const bool is_negative = text.starts_with('-');
+  text.remove_prefix(is_negative);
+  if (text.size() > 15) return missing_value;
+  std::int64_t digits = 0, divisor = 0;
+  for (const char c : text) {
+    if (c >= '0' && c <= '9') {
+      digits = 10 * digits + (c - '0');
+      divisor *= 10;
+    } else if (divisor == 0 && (decimal ? c == decimal : c == '.' || c == ',')) {
+      divisor = 1;
+    } else {
+      return missing_value;
+    }
+  }
+  if (text.size() == (divisor == 0 ? 0U : 1U)) return missing_value;
+  return (is_negative ? -1.0 : 1.0) * digits / std::max<std::int64_t>(divisor, 1);
+}
+
+// As read_plain with the given decimal mark, and with any thousands separators if `grouped`.
 Cell read_local(std::string_view text, char decimal, bool grouped) {
   std::string plain;
+
   if (take_prefix(text, std::array{"-"sv, "\u2212"sv})) {
     plain = "-";
   } else {
@@ -94,12 +117,20 @@ Cell read_cell(std::string_view text, const InputOptions& options) {
   if (std::find(options.missing.begin(), options.missing.end(), text) != options.missing.end()) {
     return {};
   }
-  if (options.decimal != ',') {
-    if (const Cell cell = read_plain(text); cell.kind != Cell::text) return cell;
+  if (const double x = read_short(text, options.decimal); !std::isnan(x)) return {Cell::number, x};
+  const std::size_t comma = text.find(',');
+  const char decimal = options.decimal ? options.decimal : comma == text.npos ? '.' : ',';
+  Cell cell{Cell::text};
+  if (decimal == '.') {
+    cell = read_plain(text);
+  } else if (std::array<char, 32> copy; comma != text.npos && text.size() <= copy.size()) {
+    text.copy(copy.data(), text.size());
+    copy[comma] = '.';
+    cell = read_plain({copy.data(), text.size()});
   }
+  if (cell.kind != Cell::text) return cell;
   text = stripped(text, spaces);
-  const char guess = text.find(',') == std::string_view::npos ? '.' : ',';
-  const Cell cell = read_local(text, options.decimal ? options.decimal : guess, options.decimal);
+  cell = read_local(text, decimal, options.decimal);
   if (cell.kind != Cell::text) return cell;
   if (text.size() <= 4 &&
       std::count(missing_words.begin(), missing_words.end(), lower_case(text))) {

@@ -76,12 +76,12 @@ bool numbers_the_rows(const std::vector<double>& values, bool is_first) {
          std::adjacent_find(values.begin(), values.end(), skips) == values.end();
 }
 
-constexpr std::string_view empty = "empty", classes = "class labels";
+constexpr std::string_view empty = "empty", classes = "class labels", row_names = "row names";
 
 // Why column j is no feature; nothing if it is one.
 std::string_view exclusion(const Layout& layout, const Column& column, std::size_t j) {
   if (column.n_numeric + column.n_text == 0) return empty;
-  if (j == 0 && layout.starts_with_row_names()) return "row names";
+  if (j == 0 && layout.starts_with_row_names()) return row_names;
   if (column.n_text > column.n_numeric) return "text";
   const auto has_fraction = [](double x) { return x - std::floor(x) > 0; };
   if (layout.width == 1 || std::any_of(column.values.begin(), column.values.end(), has_fraction)) {
@@ -156,16 +156,21 @@ ColumnRoles assign_roles(const Layout& layout, const std::vector<Column>& column
   }
 
   const std::set features(roles.features.begin(), roles.features.end());
+  std::vector<std::size_t> others;
   for (std::size_t j = 0; j < layout.width; ++j) {
-    if (features.contains(j) || j == roles.labels || j == roles.weights) continue;
-    const bool may_name = !reasons[j].empty() && reasons[j] != empty && reasons[j] != classes;
-    if (options.names.empty() && !roles.names && may_name &&
-        (j == 0 || tells_rows_apart(columns[j]))) {
-      roles.names = j;
-    }
+    if (!features.contains(j) && j != roles.labels && j != roles.weights) others.push_back(j);
+  }
+  // The first that tells the rows apart names them; failing that, the table's first column.
+  for (const std::size_t j : others) {
+    if (!options.names.empty() || is_among(reasons[j], {"", empty, classes})) continue;
+    const bool is_best = reasons[j] == row_names || tells_rows_apart(columns[j]);
+    if (is_best || j == 0) roles.names = j;
+    if (is_best) break;
+  }
+  for (const std::size_t j : others) {
     const std::string_view reason = reasons[j].empty() ? "not chosen" : reasons[j];
     roles.unused.push_back(
-        concat(column_title(layout.header, j), " (", j == roles.names ? "row names" : reason, ')'));
+        concat(column_title(layout.header, j), " (", j == roles.names ? row_names : reason, ')'));
   }
   return roles;
 }

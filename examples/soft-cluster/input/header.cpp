@@ -95,7 +95,8 @@ bool is_header_of_numbers(const Sample& sample, std::span<const Record> rows) {
   const bool runs = runs_like_names(sample, first) && !runs_like_names(sample, rows[1]);
   const auto has_fraction = [&](const Record& r) { return !read_count(r[last]); };
   const std::size_t fractions = std::count_if(rows.begin(), rows.end(), has_fraction);
-  if (runs && (has_words || first[0].empty() || 2 * fractions >= rows.size())) return true;
+  const bool is_no_chance = sample.numeric.size() >= 5 || 2 * fractions >= rows.size();
+  if (runs && (has_words || first[0].empty() || is_no_chance)) return true;
   if (!runs && !has_words && !(has_corner && rows.size() > 5) && !stands_apart(sample, rows))
     return false;
 

@@ -6,8 +6,8 @@
 
 #include "input/cells.hpp"
 #include "input/limits.hpp"
+#include "input/placement.hpp"
 #include "input/readers.hpp"
-#include "input/square.hpp"
 
 namespace tool {
 namespace {
@@ -20,14 +20,7 @@ struct Heading {
   Text rows{};
 };
 
-struct Row {
-  std::size_t line = 0;
-  Field first{};
-  std::size_t n_fields = 0;
-  std::vector<double> values{};  // up to the last that is not missing
-};
-
-// A header of numbers repeats the first column, or is pandas' 0, 1, 2 above a zero diagonal.
+// A header of numbers repeats the first column, or counts as pandas' 0, 1, 2 does.
 bool is_header_of_numbers(std::span<const Record> records, const InputOptions& options) {
   if (records.size() < 3 || records[0].filled() < 2) return false;
   const Record& top = records[0];
@@ -52,9 +45,12 @@ bool is_header_of_numbers(std::span<const Record> records, const InputOptions& o
     return repeats_rows(1) && (cell(1, 1).kind == Cell::number || counts);
   }
   if (repeats_rows(0) && records[1].size() == top.size() + 1) return true;
-  const bool diagonal_starts_below = cell(1, 0).value == 0 && cell(2, 1).value == 0 &&
-                                     cell(1, 1).value > 0 && records[1].size() == top.size();
-  return diagonal_starts_below && (counts_from(0, 0) || counts_from(0, 1));
+  if (records[1].size() != top.size()) return false;
+  // Points on a line have such a first row too, in a square or in an upper triangle.
+  const auto is_set = [&](std::size_t i, std::size_t j) { return cell(i, j).value > 0; };
+  if (counts_from(0, 1)) return !is_set(1, 0) || records[2].filled() > records[1].filled();
+  const bool mirrors = is_set(1, 0) ? repeats_rows(1) : !is_set(2, 0);
+  return counts_from(0, 0) && (is_set(1, 1) || is_set(2, 2) || !mirrors);
 }
 
 Heading read_heading(const Text& text, const InputOptions& options) {
@@ -68,7 +64,10 @@ Heading read_heading(const Text& text, const InputOptions& options) {
     return starts_with_number + count(record, Cell::number) > count(record, Cell::text);
   };
   auto first = std::find_if(sample.begin(), sample.end(), holds_numbers);
-  if (first == sample.end()) throw InputError("no row holds a number");
+  if (first == sample.end()) {
+    throw InputError(
+        "no row is one of numbers. For pairs in a wider table, give --columns FROM,TO,VALUE");
+  }
   const Record* header = nullptr;
   Heading heading;
   for (auto record = sample.begin(); record != first; ++record) {
@@ -110,77 +109,23 @@ bool starts_with_names(const std::vector<Row>& rows, const Heading& heading,
                        const InputOptions& options) {
   if (!options.names.empty()) return options.names != "none";
   std::size_t texts = 0, whole = 0, widest = 0, counting = 0;
+  const std::size_t start = rows[0].first.text != "0";
   for (std::size_t i = 0; i < rows.size(); ++i) {
     texts += read_cell(rows[i].first.text, options).kind == Cell::text;
     whole += read_count(rows[i].first.text).has_value();
-    counting += read_count(rows[i].first.text) == i + 1;
+    counting += read_count(rows[i].first.text) == i + start;
     widest = std::max(widest, rows[i].values.size());
   }
   if (2 * texts >= rows.size() || (whole == rows.size() && widest == rows.size() + 1)) return true;
   if (!heading.header.empty()) {
     return heading.header[0].empty() || heading.header.back() == rows.back().first.unescaped();
   }
-  if (rows.size() >= 3 && counting == rows.size() && rows[0].values.size() == 1) {
-    throw InputError(Position{rows[0].line, 1}, ": the first column counts 1, 2, 3, which may be ",
+  if (rows.size() >= 3 && counting == rows.size() && rows[0].values.size() == 1 &&
+      rows[1].values.back() > 0) {
+    throw InputError(Position{rows[0].line, 1}, ": the first column counts up, and may be ",
                      "names or dissimilarities. Give --names 1 or --names none");
   }
   return false;
-}
-
-struct Placement {
-  Shape shape{};
-  std::size_t n = 0;
-  std::size_t first_row = 0;  // 1 where a triangle's empty first row is left out
-};
-
-Placement find_placement(const std::vector<Row>& rows, bool named) {
-  const std::size_t m = rows.size(), top = rows[0].values.size();
-  bool is_lower = true, is_upper = true, ends_in_zero = true, starts_with_zero = true;
-  bool first_column_is_empty = true;
-  for (std::size_t i = 0; i < m; ++i) {
-    const std::vector<double>& values = rows[i].values;
-    is_lower &= values.size() <= i + 1;
-    is_upper &= values.size() + i <= top;
-    ends_in_zero &= values.size() <= i || values[i] == 0;
-    starts_with_zero &= values.empty() || !(values[0] > 0);
-    first_column_is_empty &= values.empty() || std::isnan(values[0]);
-  }
-  if (is_lower && ends_in_zero) return {{Shape::lower, rows.back().values.size() == m}, m};
-  if (is_lower) return {{Shape::lower, false}, m + 1, 1};
-  if (is_upper) return {{Shape::upper, starts_with_zero}, top + !starts_with_zero};
-  return {{}, m + (!named && first_column_is_empty && top == m + 1)};
-}
-
-void check_lengths(const std::vector<Row>& rows, const Placement& placed, bool named) {
-  const bool may_lack_row = placed.shape.part == Shape::whole || !placed.shape.has_diagonal;
-  if (rows.size() > placed.n || rows.size() + may_lack_row < placed.n || placed.n < 2) {
-    throw InputError(Position{rows.back().line, 1}, ": the matrix ends after ",
-                     counted(rows.size(), "row"), ", but its first row is one of ", placed.n);
-  }
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    const std::size_t length = placed.shape.length(r + placed.first_row, placed.n);
-    const std::size_t found = rows[r].n_fields - named;
-    if (found >= length && (rows[r].values.size() <= length || placed.shape.part != Shape::whole)) {
-      continue;
-    }
-    throw InputError(Position{rows[r].line, std::min(found, length) + named + 1}, ": the row has ",
-                     counted(found, "value"), " where a matrix of ", placed.n, " rows has ", length,
-                     ". Leave out --precomputed if the table holds features");
-  }
-}
-
-// Without this a triangle of similarities would pass for one that lacks its diagonal.
-void refuse_constant_edge(const std::vector<Row>& rows, const Placement& placed, bool named) {
-  if (placed.shape.has_diagonal || rows.size() < 3 || rows[0].values.empty()) return;
-  const double edge = rows[0].values[0];
-  for (const Row& row : rows) {
-    const std::vector<double>& v = row.values;
-    if (v.empty() || (placed.shape.part == Shape::lower ? v.back() : v.front()) != edge) return;
-    if (std::any_of(v.begin(), v.end(), [&](double d) { return d > edge; })) return;
-  }
-  throw InputError(Position{rows[0].line, named + 1U}, ": every row has its largest value, ", edge,
-                   ", on the diagonal. Convert similarities, for instance to 1 - s; if these are ",
-                   "dissimilarities, add their diagonal of zeros");
 }
 
 std::vector<std::string> object_names(const std::vector<Row>& rows, const Heading& heading,
@@ -231,9 +176,7 @@ Dataset read_matrix(const Text& text, const InputOptions& given) {
   }
   read_number.check_marks(text.separator);
 
-  const Placement placed = find_placement(rows, named);
-  check_lengths(rows, placed, named);
-  refuse_constant_edge(rows, placed, named);
+  const Placement placed = place_rows(rows, named);
   const std::size_t n = placed.n;
   std::vector<double> values;
   values.reserve(n * n);

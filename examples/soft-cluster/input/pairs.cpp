@@ -117,11 +117,12 @@ std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double larges
   return pairs;
 }
 
-double absent_value(const std::string& choice, std::size_t n_absent, double largest) {
+double absent_value(const std::string& choice, std::size_t n, std::size_t n_absent,
+                    double largest) {
   if (choice == "unknown") return missing_value;
   if (choice == "far") return largest > 0 ? 2 * largest : 1;
   if (const double d = read_cell(choice, {}).value; d >= 0) return d;
-  throw InputError("the list leaves out ", counted(n_absent, "pair"),
+  throw InputError("the list leaves out ", counted(n_absent, "pair"), " of its ", n, " objects",
                    ". Say what that means: --absent unknown, --absent far or --absent NUMBER");
 }
 
@@ -153,7 +154,7 @@ Dataset read_pairs(const Text& text, const InputOptions& options) {
                .names = std::move(objects.names)};
   for (const ListedPair& pair : data.pairs) data.n_missing += std::isnan(pair.dissimilarity);
   if (const std::size_t n_absent = n * (n - 1) / 2 - data.pairs.size(); n_absent > 0) {
-    data.absent = absent_value(options.absent, n_absent, largest);
+    data.absent = absent_value(options.absent, n, n_absent, largest);
     if (std::isnan(data.absent)) {
       data.n_missing += n_absent;
     } else {

@@ -43,7 +43,9 @@ struct Cursor {
 
   Field take_plain() {
     const char* begin = at;
-    const char* stop = at = std::find_if(at, end, [this](char c) { return ends_field(c); });
+    // Past the space, only the separator ends a field.
+    const auto is_end = [this](char c) { return c == separator || (c < ' ' && ends_field(c)); };
+    const char* stop = at = std::find_if(at, end, is_end);
     while (stop != begin && is_padding(stop[-1])) --stop;
     return {{begin, stop}};
   }

@@ -28,6 +28,11 @@ Table read_columns(const Layout& layout, const InputOptions& options) {
     for (std::size_t j = 0; j < layout.width; ++j) {
       table.columns[j].add({record.at(j), record.fields[j].text}, options);
     }
+    if (table.n_rows == 1000) {  // enough to tell how many will come
+      const std::size_t row_bytes = (layout.rows.bytes.size() - rest.bytes.size()) / 1100 + 1;
+      for (Column& column : table.columns)
+        column.values.reserve(layout.rows.bytes.size() / row_bytes);
+    }
     std::swap(record, table.last);
   }
   if (table.n_rows == 0) throw InputError("there are no rows below the header");

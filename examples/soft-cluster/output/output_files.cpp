@@ -88,6 +88,8 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 OutputFile* OutputFiles::open(const std::string& path) {
+  if (path == "/dev/stdout")
+    return open("-");  // which may lead to a file that is being appended to
   if (path.empty()) return nullptr;
   for (const std::string& input : inputs_) {
     const fs::path source = input == "-" ? "/dev/stdin" : input;

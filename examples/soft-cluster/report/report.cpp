@@ -134,7 +134,6 @@ std::string report_html(const std::string& title, const Dataset& data, const Num
     html += section("Least certain objects", "Memberships are in brackets.",
                     doubts_table(data, result));
   }
-  html += "<div class='row'>";
   if (!result.shepard.empty()) {
     html +=
         section("Shepard diagram", "Each dot is a pair of objects. A perfect fit lies on the line.",
@@ -144,7 +143,7 @@ std::string report_html(const std::string& title, const Dataset& data, const Num
     html += section("Number of clusters", "Higher is better. The cross marks the choice.",
                     scan_plot(result));
   }
-  return html + "</div></main></body></html>\n";
+  return html + "</main></body></html>\n";
 }
 
 }  // namespace tool

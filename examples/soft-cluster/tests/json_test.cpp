@@ -59,6 +59,18 @@ TEST_CASE("an EVCLUS model keeps its focal sets and its gaps") {
   }
 }
 
+TEST_CASE("a loaded EVCLUS model places objects with the same bits") {
+  EVCLUSModel model = evclus_model();
+  model.metric = Metric::euclidean;
+  model.scaling = Scaling::max();
+  model.max_dissimilarity = 2.0 / 3;
+  model.masses = Eigen::MatrixXd::Identity(4, 5) * 2 / 7 + model.masses * 5 / 7;
+  const Eigen::MatrixXd fresh{{0.1, 0.2}, {0.3, -0.1}};
+  const Eigen::MatrixXd placed = model.extend(fresh).masses();
+  CHECK(placed.row(0) != placed.row(1));
+  CHECK(reloaded(model).extend(fresh).masses() == placed);
+}
+
 TEST_CASE("column names are kept as bytes") {
   const ModelColumns columns{{"h\xF6he", "\"\u00E9\"\n"}, {0.1, -2}, {3, 1e-9}};
   CHECK(SavedModel::parse(SavedModel(evclus_model(), columns).text()).columns() == columns);

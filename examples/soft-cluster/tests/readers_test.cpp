@@ -3,7 +3,9 @@
 
 #include <cmath>
 #include <cstdint>
+#include <random>
 
+#include "input/cells.hpp"
 #include "support/catch.hpp"
 
 using namespace tool;
@@ -99,6 +101,7 @@ TEST_CASE("a table reads the same however it was saved") {
 
 TEST_CASE("row names and row numbers are not features") {
   check_forms({"name,x,y\na,1.5,20\nb,-3,4.25\nc,7.5,6.5\n", "a,1.5,20\nb,-3,4.25\nc,7.5,6.5\n",
+               "kind,x,y,name\nu,1.5,20,a\nu,-3,4.25,b\nv,7.5,6.5,c\n",
                "x,y,name\n1.5,20,a\n-3,4.25,b\n7.5,6.5,c\n",
                "\"x\" \"y\"\n\"a\" 1.5 20\n\"b\" -3 4.25\n\"c\" 7.5 6.5\n",
                ",0.5,0.75\na,1.5,20\nb,-3,4.25\nc,7.5,6.5\n",
@@ -116,6 +119,10 @@ TEST_CASE("row names and row numbers are not features") {
               {}, table, {"1", "2", "3"});
 }
 
+TEST_CASE("pandas' numbered header is recognised above whole numbers, if it is long enough") {
+  check_forms({"0,1,2,3,4\n5,1,1,7,2\n"}, {}, {5, 1, 1, 7, 2});
+}
+
 TEST_CASE("names pass through as bytes") {
   check_forms({"n,x,y\n\"a,\"\"b\"\"\nc\",1.5,20\nM\xFCller,-3,4.25\n\"5 inch,7.5,6.5\n"}, {},
               table, {"a,\"b\"\nc", "M\xFCller", "\"5 inch"});
@@ -127,6 +134,19 @@ TEST_CASE("one column") {
               {}, {0, 1, 2.5});
   check_forms({"x\n0,5\n1,5\n"}, {.separator = ';'}, {0.5, 1.5});
   check_forms({"x\n1\n\"\"\n3\n"}, {}, {1, gap, 3});
+}
+
+TEST_CASE("numbers are rounded correctly with either decimal mark") {
+  std::mt19937_64 random(0);
+  for (int i = 0; i < 2000; ++i) {
+    std::string text = std::to_string(random()).substr(0, 1 + i % 19);
+    const std::size_t mark = random() % (text.size() + 1);
+    const double expected = std::stod(text.insert(mark, "."));
+    REQUIRE(read_cell(text, {}).value == expected);
+    REQUIRE(read_cell("-" + text.replace(mark, 1, ","), {}).value == -expected);
+  }
+  for (const char* text : {"-", ".", "-,", "1.2.3", "1-"})
+    CHECK(read_cell(text, {}).kind != Cell::number);
 }
 
 TEST_CASE("missing cells are counted") {
@@ -205,11 +225,13 @@ TEST_CASE("square and triangular matrices") {
               precomputed, distances, letters);
   check_forms({",0,1,2,3\n0,0,1.5,2,7\n1,1.5,0,4,5.25\n2,2,4,0,6\n3,7,5.25,6,0\n",
                "0,1,2,3\n0,1.5,2,7\n1.5,0,4,5.25\n2,4,0,6\n7,5.25,6,0\n",
+               "0,1,2,3\n0,0,0,0\n1.5,0,0,0\n2,4,0,0\n7,5.25,6,0\n",
+               "0,1,2,3\n,,,\n1.5,,,\n2,4,,\n7,5.25,6,\n",
                "0 1 2 3\n0 0 1.5 2 7\n1 1.5 0 4 5.25\n2 2 4 0 6\n3 7 5.25 6 0\n",
                "0,0,1.5,2,7\n1,1.5,0,4,5.25\n2,2,4,0,6\n3,7,5.25,6,0\n"},
               precomputed, distances, {"0", "1", "2", "3"});
   // Points on a line, whose first row and column look like numbers of rows and columns.
-  check_forms({"0,1,2\n1,0,1\n2,1,0\n"}, precomputed, {1, 2, 1});
+  check_forms({"0,1,2\n1,0,1\n2,1,0\n", "0,1,2\n0,0,1\n0,0,0\n"}, precomputed, {1, 2, 1});
   const Dataset gaps = read_text("0,NA,2\nNA,0,NA\n2,3,0\n", precomputed);
   CHECK(values_of(gaps) == Values{gap, 2, 3});
   CHECK(gaps.n_missing == 1);
@@ -223,6 +245,8 @@ TEST_CASE("what is no dissimilarity matrix is refused") {
                  {"0,5,2\n5,0,3x\n2,3,0\n", "line 2, column 3: '3x'"},
                  {"0,5,2.5,3\n5,0,4,5\n2.5,4,0,6\n", "line 1, column 4"},
                  {"a,b,c,d\n0\n5,0\n2,4,0\n", "4 names, but the matrix has 3 rows"},
+                 {"0,5,2\n5,0,4\n2,4,0\n7,9,6\n", "line 4, column 1: a matrix of 3 columns"},
+                 {"0\n1,1\n2,2,5\n", "--names"},
                  {"1\n2,1\n3,2,5\n", "--names"}},
                 precomputed);
 }

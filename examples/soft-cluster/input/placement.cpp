@@ -1,0 +1,74 @@
+#include "input/placement.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tool {
+namespace {
+
+Placement find_placement(const std::vector<Row>& rows, bool named) {
+  const std::size_t m = rows.size(), top = rows[0].values.size();
+  bool is_lower = true, is_upper = true, ends_in_zero = true, starts_with_zero = true;
+  bool first_column_is_empty = true;
+  for (std::size_t i = 0; i < m; ++i) {
+    const std::vector<double>& values = rows[i].values;
+    is_lower &= values.size() <= i + 1;
+    is_upper &= values.size() + i <= top;
+    ends_in_zero &= values.size() <= i || values[i] == 0;
+    starts_with_zero &= values.empty() || !(values[0] > 0);
+    first_column_is_empty &= values.empty() || std::isnan(values[0]);
+  }
+  if (is_lower && ends_in_zero) return {{Shape::lower, rows.back().values.size() == m}, m};
+  if (is_lower) return {{Shape::lower, false}, m + 1, 1};
+  if (is_upper) return {{Shape::upper, starts_with_zero}, top + !starts_with_zero};
+  return {{}, m + (!named && first_column_is_empty && top == m + 1)};
+}
+
+void check_lengths(const std::vector<Row>& rows, const Placement& placed, bool named) {
+  const bool may_lack_row = placed.shape.part == Shape::whole || !placed.shape.has_diagonal;
+  if (rows.size() > placed.n || rows.size() + may_lack_row < placed.n || placed.n < 2) {
+    throw InputError(Position{rows.back().line, 1}, ": the matrix ends after ",
+                     counted(rows.size(), "row"), ", but its first row is one of ", placed.n);
+  }
+  if (const std::size_t width = rows[0].n_fields - named; placed.shape.part == Shape::whole &&
+                                                          width < rows.size() &&
+                                                          rows[1].n_fields == rows[0].n_fields) {
+    throw InputError(Position{rows[width].line, 1}, ": a matrix of ", counted(width, "column"),
+                     " ends before this row. Leave out --precomputed if the table holds features");
+  }
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const std::size_t length = placed.shape.length(r + placed.first_row, placed.n);
+    const std::size_t found = rows[r].n_fields - named;
+    if (found >= length && (rows[r].values.size() <= length || placed.shape.part != Shape::whole)) {
+      continue;
+    }
+    throw InputError(Position{rows[r].line, std::min(found, length) + named + 1}, ": the row has ",
+                     counted(found, "value"), " where a matrix of ", placed.n, " rows has ", length,
+                     ". Leave out --precomputed if the table holds features");
+  }
+}
+
+// Without this a triangle of similarities would pass for one that lacks its diagonal.
+void refuse_constant_edge(const std::vector<Row>& rows, const Placement& placed, bool named) {
+  if (placed.shape.has_diagonal || rows.size() < 3 || rows[0].values.empty()) return;
+  const double edge = rows[0].values[0];
+  for (const Row& row : rows) {
+    const std::vector<double>& v = row.values;
+    if (v.empty() || (placed.shape.part == Shape::lower ? v.back() : v.front()) != edge) return;
+    if (std::any_of(v.begin(), v.end(), [&](double d) { return d > edge; })) return;
+  }
+  throw InputError(Position{rows[0].line, named + 1U}, ": every row has its largest value, ", edge,
+                   ", on the diagonal. Convert similarities, for instance to 1 - s; if these are ",
+                   "dissimilarities, add their diagonal of zeros");
+}
+
+}  // namespace
+
+Placement place_rows(const std::vector<Row>& rows, bool named) {
+  const Placement placed = find_placement(rows, named);
+  check_lengths(rows, placed, named);
+  refuse_constant_edge(rows, placed, named);
+  return placed;
+}
+
+}  // namespace tool
