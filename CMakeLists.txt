@@ -36,6 +36,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(SOFT_CLUSTERING_TESTS)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
   enable_testing()
   add_subdirectory(tests)
 endif()

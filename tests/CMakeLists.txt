@@ -15,3 +15,57 @@ else()
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
   target_link_libraries(test_support INTERFACE catch_main)
 endif()
+
+add_library(library_test_support INTERFACE)
+target_link_libraries(library_test_support INTERFACE test_support soft_clustering)
+target_compile_definitions(library_test_support INTERFACE
+  SOFT_CLUSTERING_DATA_DIR="${SOFT_CLUSTERING_DATA_DIR}"
+  SOFT_CLUSTERING_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+# Each program is one translation unit, so that the library is instantiated once for it.
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE library_test_support)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# Catch2 2 passes when no test ran, unless told otherwise.
+if(NOT Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  set(catch_flags -w NoTests)
+endif()
+
+add_test_program(estimator_tests cmwf_test.cpp contract_test.cpp credal_partition_test.cpp
+                 evclus_test.cpp metrics_test.cpp property_test.cpp public_data_test.cpp)
+find_package(Threads REQUIRED)
+target_link_libraries(estimator_tests PRIVATE Threads::Threads)
+foreach(group cmwf contract credal evclus metrics property threads)
+  add_test(NAME ${group} COMMAND estimator_tests "[${group}]" ${catch_flags})
+endforeach()
+if(EXISTS "${SOFT_CLUSTERING_DATA_DIR}/features")
+  add_test(NAME public_data COMMAND estimator_tests "[public]" ${catch_flags})
+else()
+  add_test(NAME public_data COMMAND "${CMAKE_COMMAND}" -E echo "no data in ${SOFT_CLUSTERING_DATA_DIR}")
+  set_tests_properties(public_data PROPERTIES SKIP_REGULAR_EXPRESSION "no data")
+endif()
+
+set(kernel_sources membership_step_test.cpp simd_test.cpp stress_test.cpp)
+add_test_program(kernel_tests ${kernel_sources})
+add_test(NAME kernels COMMAND kernel_tests ${catch_flags})
+
+# A vector that crosses a call goes wrong only when nothing is optimised.
+add_test_program(kernel_tests_unoptimised ${kernel_sources})
+target_compile_options(kernel_tests_unoptimised PRIVATE -O0)
+set_target_properties(kernel_tests_unoptimised PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME kernels_unoptimised COMMAND kernel_tests_unoptimised ${catch_flags})
+
+if(TARGET MPI::MPI_CXX)
+  add_test_program(mpi_tests mpi_test.cpp)
+  target_link_libraries(mpi_tests PRIVATE MPI::MPI_CXX)
+  foreach(ranks 2 3)
+    add_test(NAME mpi_${ranks}_ranks COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                                             $<TARGET_FILE:mpi_tests> ${catch_flags})
+    # Open MPI: allow containers and more ranks than cores, and stay on this machine.
+    set_tests_properties(mpi_${ranks}_ranks PROPERTIES TIMEOUT 120 ENVIRONMENT
+      "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_btl=^tcp,openib;OMPI_MCA_btl_vader_single_copy_mechanism=none")
+  endforeach()
+endif()

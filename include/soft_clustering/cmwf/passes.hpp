@@ -124,6 +124,20 @@ Eigen::MatrixXd serving_costs(BlockScanner<T>& scanner, const Matrix<T>& centers
   return costs;
 }
 
+/// A centre has no coordinate in a column that is missing from every row.
+template <class T>
+void require_values_in_each_column(BlockScanner<T>& scanner) {
+  const Index d = scanner.points().dims();
+  Eigen::MatrixXd counts = Eigen::MatrixXd::Zero(d, scanner.tasks(1));
+  scanner.scan(Matrix<T>::Zero(1, d), [&](const auto& block) {
+    const PanelSpan<const T> weights{block.step.row_weights, block.x.count, 1, panel_rows<T>};
+    simd::add_inner_products<T>(block.present, weights, &counts(0, block.task), d);
+  });
+  Eigen::MatrixXd totals = counts.rowwise().sum();
+  scanner.points().ranks().sum(totals);
+  if (Index f = 0; totals.col(0).minCoeff(&f) == 0) refuse("column ", f, " has no values");
+}
+
 /// Which centres are nearest to which points. Rows of weight 0 do not count.
 struct Survey {
   static constexpr double no_row = std::numeric_limits<double>::max();

@@ -80,16 +80,36 @@ class StartSearch {
     const Index k = options_.n_clusters;
     for (Index failures = 0, moves = 0; k > 1 && failures < 2 && moves < k + 8; ++moves) {
       if (monitor_.cancelled()) break;
-      const Eigen::MatrixXd current = serving_costs(sample_, run.centers);
-      const Swap swap = best_swap(current, 8 + k / 2, costs(), random_);
-      if (swap.center < 0) break;
-      Matrix<T> centers = run.centers;
-      centers.row(swap.center) = rows_as_centers(sample_.points(), {swap.object});
-      Descent<T> moved = settle(step, std::move(centers));
+      const Service now(serving_costs(sample_, run.centers));
+      if (now.first.maxCoeff() == 0) break;
+      Descent<T> moved =
+          settle(step, failures == 0 ? swapped(run.centers, now) : split(run.centers, now));
       failures = moved.objective < (1 - same_optimum) * run.objective ? 0 : failures + 1;
       if (moved.objective < run.objective) run = std::move(moved);
     }
     return run;
+  }
+
+  Matrix<T> swapped(Matrix<T> centers, const Service& now) {
+    const Swap swap = best_swap(now, 8 + centers.rows() / 2, costs(), random_);
+    centers.row(swap.center) = rows_as_centers(sample_.points(), {swap.object});
+    return centers;
+  }
+
+  /// With many features a point is far from all others, and a centre put on it stays alone there.
+  /// So this puts the least useful centre just beside that of the costliest cluster.
+  Matrix<T> split(Matrix<T> centers, const Service& now) {
+    Index costliest = 0;
+    Index spare = 0;
+    now.totals(now.first).maxCoeff(&costliest);
+    Eigen::VectorXd use = now.totals(now.second - now.first);
+    use[costliest] = std::numeric_limits<double>::max();
+    use.minCoeff(&spare);
+    const Eigen::VectorXd odds =
+        (now.nearest.array() == static_cast<int>(costliest)).select(now.first, 0);
+    const Matrix<T> member = rows_as_centers(sample_.points(), draw_by_odds(odds, 1, random_));
+    centers.row(spare) = centers.row(costliest) + T(0.2) * (member - centers.row(costliest));
+    return centers;
   }
 
   BlockScanner<T>& sample_;

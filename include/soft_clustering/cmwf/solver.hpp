@@ -30,6 +30,7 @@ class CenterSolver {
         search_(sample_.scanner(), options, monitor_, random_) {}
 
   Solution solve() {
+    if (options_.allow_missing) require_values_in_each_column(scanner_);
     if (options_.init_centers) {
       const Matrix<T> given = options_.init_centers->template cast<T>();
       require_finite("init_centers", given);

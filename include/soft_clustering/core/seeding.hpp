@@ -50,37 +50,50 @@ inline std::vector<Index> greedy_seeds(const Eigen::VectorXd& weights, Index n_c
   return seeds;
 }
 
+/// How K centres serve the objects, from the n x K costs.
+struct Service {
+  explicit Service(const Eigen::MatrixXd& costs)
+      : n_centers(costs.cols()),
+        first(costs.col(0)),
+        second(Eigen::VectorXd::Constant(costs.rows(), std::numeric_limits<double>::max())),
+        nearest(Labels::Zero(costs.rows())) {
+    for (int k = 1; k < n_centers; ++k) {
+      for (Index i = 0; i < costs.rows(); ++i)
+        nearest[i] += (costs(i, k) < first[i]) * (k - nearest[i]);
+      second = second.cwiseMin(first.cwiseMax(costs.col(k)));
+      first = first.cwiseMin(costs.col(k));
+    }
+  }
+
+  /// K: the sum of `values` over each centre's objects.
+  Eigen::VectorXd totals(const Eigen::VectorXd& values) const {
+    Eigen::VectorXd sums = Eigen::VectorXd::Zero(n_centers);
+    for (Index i = 0; i < values.size(); ++i) sums[nearest[i]] += values[i];
+    return sums;
+  }
+
+  Index n_centers;
+  Eigen::VectorXd first, second;  // the costs from the nearest centre, and from the next
+  Labels nearest;
+};
+
 struct Swap {
   Index center = -1;  // -1 if every object is served at no cost
   Index object = -1;
   double change = std::numeric_limits<double>::max();  // in the total cost
 };
 
-/// The best way to move one centre onto one of `trials` badly served objects. `current` is the
-/// n x K cost of serving each object from each centre.
-inline Swap best_swap(const Eigen::MatrixXd& current, Index trials, const CostColumns& costs,
-                      Random& random) {
-  const Index n = current.rows();
-  Eigen::VectorXd first = current.col(0);
-  Eigen::VectorXd second = Eigen::VectorXd::Constant(n, std::numeric_limits<double>::max());
-  Labels nearest = Labels::Zero(n);
-  for (int k = 1; k < current.cols(); ++k) {
-    for (Index i = 0; i < n; ++i) nearest[i] += (current(i, k) < first[i]) * (k - nearest[i]);
-    second = second.cwiseMin(first.cwiseMax(current.col(k)));
-    first = first.cwiseMin(current.col(k));
-  }
-
+/// The best way to move one centre onto one of `trials` badly served objects.
+inline Swap best_swap(const Service& now, Index trials, const CostColumns& costs, Random& random) {
   Swap best;
-  const std::vector<Index> candidates = draw_by_odds(first, trials, random);
+  const std::vector<Index> candidates = draw_by_odds(now.first, trials, random);
   if (candidates.empty()) return best;
   const Eigen::MatrixXd offered = costs(candidates);
   for (Index c = 0; c < trials; ++c) {
-    const Eigen::VectorXd kept = offered.col(c).cwiseMin(first);
-    const Eigen::VectorXd lost = offered.col(c).cwiseMin(second) - kept;
-    Eigen::VectorXd removal = Eigen::VectorXd::Zero(current.cols());
-    for (Index i = 0; i < n; ++i) removal[nearest[i]] += lost[i];
+    const Eigen::VectorXd kept = offered.col(c).cwiseMin(now.first);
     Index center = 0;
-    const double change = removal.minCoeff(&center) + (kept - first).sum();
+    const double change = now.totals(offered.col(c).cwiseMin(now.second) - kept).minCoeff(&center) +
+                          (kept - now.first).sum();
     if (change < best.change) best = {center, candidates[c], change};
   }
   return best;

@@ -12,7 +12,7 @@
 
 namespace soft_clustering::detail {
 
-/// max, and six d0 from the size of one cluster to a little more than that of all the data.
+/// max, and seven d0 from the size of one cluster to twice that of all the data.
 inline std::vector<Scaling> candidate_scalings(const Pilot& pilot, Index n_clusters) {
   std::vector<Scaling> candidates = {Scaling::max()};
   std::vector<double> typical = pilot.typical();
@@ -24,6 +24,7 @@ inline std::vector<Scaling> candidate_scalings(const Pilot& pilot, Index n_clust
   for (int step = 0; step < 6; ++step) {
     candidates.push_back(Scaling::gaussian(least * std::pow(most / least, step / 5.0)));
   }
+  candidates.push_back(Scaling::gaussian(1.5 * most));
   return candidates;
 }
 
@@ -40,6 +41,9 @@ inline Scaling choose_scaling(const Pilot& pilot, Index n_clusters, const Thread
     scatter[task.index] = pilot.scatter(row_argmax<double>(run.masses.leftCols(n_clusters)));
     stress[task.index] = run.stress;
   });
+  // The widest d0 is for many dimensions, where a wide cluster's own distances come close to the
+  // largest. It blurs most other data, at a low stress, so it must be clearly tighter to win.
+  scatter[count - 1] *= 1.02;
   Index best = 0;
   const double tightest = scatter.minCoeff(&best);
   for (Index c = 0; c < count; ++c) {

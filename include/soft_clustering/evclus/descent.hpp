@@ -132,17 +132,17 @@ class MassDescent {
     const Index sets = best_.masses.cols();
     trial_.resize(n, sets);
     threads_.run(n, task_count(n, 100.0 * n * sets), [&](const Task& task) {
-      Eigen::VectorXd mass(sets), slope(sets);
+      SimplexQp qp(sets);
       Eigen::MatrixXd buffer;
       for (Index i = task.begin; i < task.end; ++i) {
         const Eigen::MatrixXd& curvature = stress_.curvature(i, buffer);
-        mass = best_.masses.row(i);
-        slope = best_gradient_.row(i) * (rate * stress_.norm() / 2);
+        qp.mass = best_.masses.row(i);
+        qp.slope = best_gradient_.row(i) * (rate * stress_.norm() / 2);
         for (Index a = 0; momentum > 0 && a < sets; ++a) {
-          if (last_step(i, a) != 0) slope -= momentum * last_step(i, a) * curvature.col(a);
+          if (last_step(i, a) != 0) qp.slope -= momentum * last_step(i, a) * curvature.col(a);
         }
-        minimise_on_simplex(curvature, mass, slope, 1e-3, 8 + 2 * sets);
-        trial_.row(i) = mass;
+        qp.minimise(curvature);
+        trial_.row(i) = qp.mass;
       }
     });
   }

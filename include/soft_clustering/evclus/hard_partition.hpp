@@ -79,7 +79,7 @@ inline Labels medoid_labels(const Eigen::MatrixXd& squares, Index n_clusters, Ra
   Eigen::MatrixXd current =
       costs(greedy_seeds(Eigen::VectorXd::Ones(squares.rows()), n_clusters, costs, random));
   for (Index round = 0; round < 3 * n_clusters; ++round) {
-    const Swap swap = best_swap(current, 10 + n_clusters, costs, random);
+    const Swap swap = best_swap(Service(current), 10 + n_clusters, costs, random);
     if (swap.change >= 0) break;
     current.col(swap.center) = squares.col(swap.object);
   }

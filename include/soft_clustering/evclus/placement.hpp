@@ -67,16 +67,16 @@ class Placer {
     }
 
     double misfit = norm;
-    Eigen::VectorXd mass(sets), slope(sets);
+    SimplexQp qp(sets);
     Eigen::MatrixXd reduced;
     for (Index r = 0; r < rows; ++r) {
       const bool whole = unknown.empty() || unknown[r].empty();
       const Eigen::MatrixXd& curvature = whole ? gram_ : (reduced = gram_without(unknown[r]));
-      mass.setUnit(n_clusters_);
-      slope = curvature.col(n_clusters_) - targets.row(r).transpose();
-      minimise_on_simplex(curvature, mass, slope, 1e-14, 200 * sets);
-      misfit += mass.dot(slope - targets.row(r).transpose());
-      masses.row(row + r) = mass;
+      qp.mass.setUnit(n_clusters_);
+      qp.slope = curvature.col(n_clusters_) - targets.row(r).transpose();
+      qp.minimise(curvature);
+      misfit += qp.mass.dot(qp.slope - targets.row(r).transpose());
+      masses.row(row + r) = qp.mass;
     }
     return {misfit, norm};
   }

@@ -1,51 +1,129 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "soft_clustering/core/types.hpp"
 
 namespace soft_clustering::detail {
 
-/// Minimises a convex quadratic on the simplex, by moving mass between two focal sets at a time.
-/// `slope` is the gradient at `mass`, and both are updated. It ends when a move gains less than
-/// `fraction` of what the first gained, or less than rounding.
-inline void minimise_on_simplex(const Eigen::MatrixXd& curvature, Eigen::VectorXd& mass,
-                                Eigen::VectorXd& slope, double fraction, Index most_moves) {
-  const Index size = mass.size();
-  const double* h = curvature.data();
-  double* m = mass.data();
-  double* g = slope.data();
-  double enough = 0;
-  for (Index move = 0; move < most_moves; ++move) {
-    Index to = 0;
-    double lowest = g[0];
-    for (Index a = 1; a < size; ++a) {
-      to = g[a] < lowest ? a : to;
-      lowest = std::min(lowest, g[a]);
+/// Minimises a convex quadratic on the simplex by the active-set method. One focal set, the pivot,
+/// gives or takes whatever the other free sets need for the masses to sum to 1.
+class SimplexQp {
+ public:
+  explicit SimplexQp(Index size) : mass(size), slope(size), factor_(size, size), step_(size) {}
+
+  /// The start and the gradient there; afterwards the minimiser and the gradient there.
+  Eigen::VectorXd mass, slope;
+
+  void minimise(const Eigen::MatrixXd& curvature) {
+    h_ = &curvature;
+    double scale = 0;
+    for (Index a = 0; a < mass.size(); ++a) scale = std::max(scale, curvature(a, a));
+    if (scale == 0) return;
+    ridge_ = 1e-10 * scale;  // the curvature is singular when there are many focal sets
+    choose_free_sets();
+    for (Index round = 0; round < 10 * mass.size(); ++round) {
+      if (!take_newton_step()) continue;
+      Index entering = pivot_;
+      double lowest = slope[pivot_] - 10 * ridge_;
+      for (Index a = 0; a < mass.size(); ++a) {
+        if (slope[a] < lowest && mass[a] == 0) std::tie(entering, lowest) = std::pair(a, slope[a]);
+      }
+      if (entering == pivot_) return;
+      free_.push_back(entering);
     }
-    Index from = to;
-    double amount = 0;
-    double best_gain = enough;
-    for (Index a = 0; a < size; ++a) {
-      if (m[a] == 0) continue;
-      const double fall = g[a] - lowest;
-      const double bend =
-          std::max(h[a * size + a] + h[to * size + to] - 2 * h[to * size + a], 1e-12);
-      const double step = std::min(fall / bend, m[a]);
-      // The gain of an unbounded move, so that a nearly empty set is emptied rather than left.
-      const double gain = fall * fall / bend;
-      if (gain > best_gain && step > 0) {
-        best_gain = gain;
-        from = a;
-        amount = step;
+  }
+
+ private:
+  /// The curvature between a move from the pivot to a and one from the pivot to b.
+  double reduced(Index a, Index b) const {
+    const Eigen::MatrixXd& h = *h_;
+    return h(a, b) - h(a, pivot_) - h(b, pivot_) + h(pivot_, pivot_);
+  }
+
+  void move_from_pivot(Index a, double amount) {
+    mass[a] += amount;
+    mass[pivot_] -= amount;
+    const double* to = &(*h_)(0, a);
+    const double* from = &(*h_)(0, pivot_);
+    for (Index b = 0; b < slope.size(); ++b) slope[b] += amount * (to[b] - from[b]);
+  }
+
+  /// Sets that are plainly better empty are emptied at once, which saves a factorisation for each.
+  void choose_free_sets() {
+    mass.maxCoeff(&pivot_);
+    free_.clear();
+    factored_ = 0;
+    for (Index a = 0; a < mass.size(); ++a) {
+      if (mass[a] == 0 || a == pivot_) continue;
+      if (slope[a] - slope[pivot_] > mass[a] * reduced(a, a) + ridge_) {
+        move_from_pivot(a, -mass[a]);
+      } else {
+        free_.push_back(a);
       }
     }
-    if (from == to) return;
-    if (move == 0) enough = std::max(fraction * amount * (g[from] - lowest), 1e-22);
-    m[from] -= amount;
-    m[to] += amount;
-    for (Index a = 0; a < size; ++a) g[a] += amount * (h[to * size + a] - h[from * size + a]);
   }
-}
+
+  /// Extends L D Lᵀ to the sets that became free. Column r holds row r of L, and then 1 / D_r.
+  void factorise() {
+    for (; factored_ < std::ssize(free_); ++factored_) {
+      const Index r = factored_;
+      double diagonal = reduced(free_[r], free_[r]) + ridge_;
+      for (Index c = 0; c < r; ++c) {
+        double entry = reduced(free_[c], free_[r]);
+        for (Index j = 0; j < c; ++j) entry -= factor_(j, c) * step_[j];
+        step_[c] = entry;
+        factor_(c, r) = entry * factor_(c, c);
+        diagonal -= entry * factor_(c, r);
+      }
+      factor_(r, r) = 1 / std::max(diagonal, ridge_);
+    }
+  }
+
+  /// Returns false if a mass reached 0 on the way.
+  bool take_newton_step() {
+    factorise();
+    const Index count = factored_;
+    for (Index r = 0; r < count; ++r) {
+      double entry = slope[pivot_] - slope[free_[r]];
+      for (Index c = 0; c < r; ++c) entry -= factor_(c, r) * step_[c];
+      step_[r] = entry;
+    }
+    for (Index r = 0; r < count; ++r) step_[r] *= factor_(r, r);
+
+    double length = 1;
+    double total = 0;
+    Index blocked = -1;
+    for (Index r = count - 1; r >= 0; --r) {
+      const double step = step_[r];
+      for (Index c = 0; c < r; ++c) step_[c] -= factor_(c, r) * step;
+      total += step;
+      if (mass[free_[r]] + length * step < 0)
+        std::tie(blocked, length) = std::pair(r, mass[free_[r]] / -step);
+    }
+    const bool pivot_empties = length * total > mass[pivot_];
+    if (pivot_empties) length = mass[pivot_] / total;
+    for (Index r = 0; r < count; ++r)
+      move_from_pivot(free_[r], std::max(length * step_[r], -mass[free_[r]]));
+    mass[pivot_] = pivot_empties ? 0 : std::max(mass[pivot_], 0.0);
+
+    if (pivot_empties) {
+      choose_free_sets();
+    } else if (blocked >= 0) {
+      mass[free_[blocked]] = 0;
+      free_.erase(free_.begin() + blocked);
+      factored_ = blocked;
+    }
+    return !pivot_empties && blocked < 0;
+  }
+
+  const Eigen::MatrixXd* h_ = nullptr;
+  double ridge_ = 0;
+  Index pivot_ = 0, factored_ = 0;
+  std::vector<Index> free_;
+  Eigen::MatrixXd factor_;
+  Eigen::VectorXd step_;
+};
 
 }  // namespace soft_clustering::detail

@@ -1,0 +1,323 @@
+#include "soft_clustering/soft_clustering.hpp"
+#include "support/helpers.hpp"
+
+namespace {
+
+Dataset triangle_of(const std::vector<Index>& sizes, double sd, std::uint64_t seed) {
+  Random random(seed);
+  return datasets::blobs(MatrixXd{{0, 0}, {6, 0}, {3, 5}}, sizes, sd, random);
+}
+
+MatrixXd with_point(const MatrixXd& x, double a, double b) {
+  return (MatrixXd(x.rows() + 1, 2) << x, a, b).finished();
+}
+
+sc::EVCLUSOptions precomputed(Index k = 3) {
+  return {.n_clusters = k, .metric = sc::Metric::precomputed, .random_state = 0};
+}
+
+template <class Fitted>
+double true_stress(const Fitted& ev, const MatrixXd& d) {
+  return oracle::stress(ev.masses(), ev.partition().focal_sets(), oracle::scaled(d, ev.scaling()));
+}
+
+/// Policies that a user might write: Ξ as a matrix, and a gradient that counts its calls.
+struct MatrixConflict {
+  explicit MatrixConflict(const std::vector<sc::FocalSet>& sets)
+      : xi(oracle::conflict(MatrixXd::Identity(std::ssize(sets), std::ssize(sets)),
+                            MatrixXd::Identity(std::ssize(sets), std::ssize(sets)), sets)) {}
+  MatrixXd operator()(const MatrixXd& masses) const { return masses.lazyProduct(xi); }
+  MatrixXd xi;
+};
+
+struct CountingGradient {
+  static inline std::atomic<int> calls = 0;
+  double operator()(sc::Stress& stress, const MatrixConflict& conflict, const MatrixXd& masses,
+                    MatrixXd& gradient) const {
+    ++calls;
+    return sc::AnalyticGradient()(stress, conflict, masses, gradient);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("the stress is that of the masses", "[evclus]") {
+  const auto scaling =
+      GENERATE(sc::Scaling::automatic(), sc::Scaling::max(), sc::Scaling::gaussian(4));
+  const auto sets =
+      GENERATE(sc::FocalSets::simple(), sc::FocalSets::pairs(), sc::FocalSets::full());
+  const MatrixXd x = datasets::blobs(GENERATE(12, 800), 3, 3, 0, 4).x;
+  const auto ev = sc::EVCLUS({.random_state = 0, .scaling = scaling, .focal_sets = sets}).fit(x);
+  CHECK(ev.stress() == Approx(true_stress(ev, datasets::distances(x, x))).epsilon(1e-9));
+  CHECK_FALSE(ev.stress_is_estimate());
+  CHECK(on_simplex(ev.masses()));
+  CHECK(gap(ev.ignorance(), ev.masses().col(3)) == 0);
+  CHECK(gap(ev.betp(), ev.memberships()) == 0);
+}
+
+TEST_CASE("every form of the same dissimilarities gives the same masses", "[evclus]") {
+  const MatrixXd x = datasets::blobs(GENERATE(100, 900), 2, 3).x;
+  const MatrixXd d = datasets::distances(x, x);
+  std::vector<double> triangle;
+  for (Index i = 0; i < d.rows(); ++i) {
+    for (Index j = i + 1; j < d.rows(); ++j) triangle.push_back(d(i, j));
+  }
+  sc::EVCLUS ev({.random_state = 0});
+  const MatrixXd expected = sc::EVCLUS(precomputed()).fit(d).masses();
+  CHECK(gap(ev.fit(sc::condensed(triangle)).masses(), expected) == 0);
+  CHECK(gap(ev.fit(sc::pairwise(d.rows(), [&](Index i, Index j) { return i < j ? d(i, j) : -1; }))
+                .masses(),
+            expected) == 0);
+  CHECK(gap(ev.fit(x).masses(), expected) < 1e-3);
+  triangle.pop_back();
+  CHECK_THROWS_WITH(sc::condensed(triangle), says("fits no n"));
+}
+
+TEST_CASE("it does not stall", "[evclus]") {
+  SECTION("on ten exact groups") {
+    const auto ev = sc::EVCLUS({.n_clusters = 10}).fit(sc::pairwise(300, [](Index i, Index j) {
+      return i / 30 != j / 30;
+    }));
+    for (Index i = 0; i < 300; ++i) REQUIRE(ev.labels()[i] == i / 30);
+    CHECK(ev.stress() < 1e-6);
+  }
+  SECTION("at size") {
+    const Dataset data = datasets::blobs(GENERATE(2000, 5000), 2, 4);
+    CHECK(sc::EVCLUS({.n_clusters = 4, .random_state = 0}).fit(data.x).labels() == data.labels);
+  }
+}
+
+TEST_CASE("a point amid three clusters is the most ignorant", "[evclus]") {
+  int by_default = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    const Dataset data = triangle_of({40, 40, 40}, 0.5, seed);
+    const auto is_found = [&](const sc::Scaling& scaling) {
+      const auto ev =
+          sc::EVCLUS({.random_state = seed, .scaling = scaling}).fit(with_point(data.x, 3, 1.6));
+      REQUIRE(ev.labels().head(120) == data.labels);
+      return ev.ignorance()[120] == ev.ignorance().maxCoeff();
+    };
+    REQUIRE(is_found(sc::Scaling::max()));
+    by_default += is_found(sc::Scaling::automatic()) ? 1 : 0;
+  }
+  CHECK(by_default >= 85);
+}
+
+TEST_CASE("neither a far outlier nor unequal sizes mislead the default", "[evclus]") {
+  const std::uint64_t seed = GENERATE(0, 1, 2, 3, 4);
+  const Dataset data = triangle_of({40, 40, 40}, 0.5, seed);
+  const MatrixXd x = with_point(data.x, 200, 200);
+  CHECK(sc::EVCLUS({.random_state = seed}).fit(x).labels().head(120) == data.labels);
+  const auto ev =
+      sc::EVCLUS({.random_state = seed, .focal_sets = sc::FocalSets().with_empty_set()}).fit(x);
+  CHECK(ev.labels().head(120) == data.labels);
+  CHECK(ev.partition().empty_mass()[120] > 0.5);
+  CHECK(ev.partition().outliers() == std::vector<Index>{120});
+
+  const Dataset unequal = triangle_of({400, 40, 20}, 0.6, seed);
+  CHECK(sc::adjusted_rand_index(sc::EVCLUS({.random_state = seed}).fit(unequal.x).labels(),
+                                unequal.labels) > 0.95);
+}
+
+TEST_CASE("degenerate inputs", "[evclus]") {
+  const auto same = sc::EVCLUS().fit(MatrixXd::Ones(GENERATE(5, 900, 6000), 2));
+  CHECK(same.ignorance().minCoeff() == 1);
+  CHECK(gap(same.memberships(), MatrixXd::Constant(same.labels().size(), 3, 1.0 / 3)) == 0);
+  CHECK(same.stress() == 0);
+  CHECK(sc::EVCLUS({.n_clusters = 1}).fit(column({0, 1, 5})).stress() == 1);
+
+  MatrixXd rare = MatrixXd::Zero(2000, 1);
+  rare(1234) = 1;
+  CHECK(sc::EVCLUS({.n_clusters = 2}).fit(rare).labels().sum() == 1);
+}
+
+TEST_CASE("what is not a dissimilarity is refused", "[evclus]") {
+  const MatrixXd x = datasets::blobs(70, 2, 3).x;
+  const MatrixXd d = datasets::distances(x, x);
+  const auto with_cell = [&](double value) {
+    MatrixXd changed = d;
+    changed(50, 3) = value;
+    return changed;
+  };
+  sc::EVCLUS ev(precomputed());
+  CHECK_THROWS_WITH(ev.fit(with_cell(-1)), says("row 50, column 3 is negative"));
+  CHECK_THROWS_WITH(ev.fit(with_cell(infinity)), says("row 50, column 3 is infinite"));
+  CHECK_THROWS_WITH(ev.fit(with_cell(missing)), says("row 50, column 3 is NaN"));
+  CHECK_THROWS_WITH(ev.fit(with_cell(1.01 * d(50, 3))),
+                    says("not symmetric") && says("row 50, column 3"));
+  CHECK_THROWS_WITH(ev.fit(x), says("must be square") && says("70 x 2"));
+  CHECK_THROWS_WITH(ev.fit((-d).array().exp()), says("row 0, column 0") && says("similarity"));
+  CHECK_THROWS_WITH(ev.fit(MatrixXd(d.triangularView<Eigen::Lower>())), says("one triangle"));
+  CHECK_THROWS_WITH(ev.fit(MatrixXd(d.triangularView<Eigen::Upper>())), says("one triangle"));
+  CHECK_NOTHROW(ev.fit(with_cell((1 + 1e-6) * d(50, 3))));
+  CHECK_THROWS_WITH(ev.predict(d), says("extend"));
+  CHECK_THROWS_WITH(sc::Scaling::gaussian(0), says("d0"));
+  CHECK_THROWS_WITH(sc::EVCLUS({.metric = sc::Metric::cosine}).fit(column({1, 2, 0})),
+                    says("row 2 is all zeros"));
+  CHECK_THROWS_WITH(ev.fit(sc::PairList{4, {{0, 4, 1}}}), says("from 0 to 3"));
+  CHECK_THROWS_WITH(ev.fit(sc::PairList{4, {{0, 1, -1}}}), says("negative"));
+  CHECK_THROWS_WITH(ev.fit(sc::PairList{4, {{2, 2, 1}}}), says("to itself"));
+}
+
+TEST_CASE("an exception from a callable reaches the caller", "[evclus][threads]") {
+  const auto d = [](Index i, Index j) {
+    return i == 1500 && j == 1501 ? throw std::runtime_error("mine") : j - i;
+  };
+  CHECK_THROWS_WITH(sc::EVCLUS({.n_threads = 2}).fit(sc::pairwise(2000, d)), "mine");
+}
+
+TEST_CASE("the chosen scaling, and any seed, give the same clustering", "[evclus]") {
+  const MatrixXd x = datasets::blobs(GENERATE(200, 1000, 6000), 2, 4, 0, 8).x;
+  const auto chosen = sc::EVCLUS({.n_clusters = 4, .random_state = 3}).fit(x);
+  REQUIRE_FALSE(chosen.scaling() == sc::Scaling::automatic());
+  CHECK(gap(sc::EVCLUS({.n_clusters = 4, .random_state = 3, .scaling = chosen.scaling()})
+                .fit(x)
+                .masses(),
+            chosen.masses()) == 0);
+  CHECK(sc::EVCLUS({.n_clusters = 4, .random_state = 4, .scaling = chosen.scaling()})
+            .fit(x)
+            .labels() == chosen.labels());
+}
+
+TEST_CASE("restarts differ, and the lowest stress is kept", "[evclus]") {
+  Random random(0);
+  std::vector<double> first, last;
+  sc::EVCLUSOptions options{.n_clusters = 5, .max_iter = 8, .n_init = 4, .random_state = 0};
+  options.observer = [&](const sc::Progress& progress) {
+    if (progress.iteration == 1) first.push_back(last.emplace_back(progress.objective));
+    CHECK(progress.objective <= last[progress.run]);
+    last[progress.run] = progress.objective;
+    return true;
+  };
+  const double stress = sc::EVCLUS(options).fit(datasets::normal(80, 4, random)).stress();
+  CHECK(std::set(first.begin(), first.end()).size() == 4);
+  CHECK(stress == Approx(*std::min_element(last.begin(), last.end())).epsilon(1e-4));
+}
+
+TEST_CASE("a warm start keeps its order", "[evclus]") {
+  const MatrixXd x = datasets::blobs(90, 2, 3).x;
+  const auto cold = sc::EVCLUS({.random_state = 0}).fit(x);
+  MatrixXd start = cold.masses();
+  start.col(0).swap(start.col(2));
+  const auto warm = sc::EVCLUS({.random_state = 0, .init_masses = start}).fit(x);
+  CHECK(gap(warm.masses(), start) < 1e-3);
+  CHECK(warm.stress() <= cold.stress() * (1 + 1e-6));
+  CHECK_THROWS_WITH(sc::EVCLUS({.init_masses = 2 * start}), says("sum to 1"));
+  CHECK_THROWS_WITH(sc::EVCLUS({.init_masses = start}).fit(x.topRows(9)), says("90 rows for 9"));
+}
+
+TEST_CASE("a user's policies give the same fit", "[evclus]") {
+  const MatrixXd x = datasets::blobs(90, 2, 3).x;
+  const auto own = sc::EVCLUS<double, MatrixConflict, CountingGradient>({.random_state = 0}).fit(x);
+  CHECK(gap(own.masses(), sc::EVCLUS({.random_state = 0}).fit(x).masses()) < 1e-3);
+  CHECK(CountingGradient::calls > own.n_iter());
+  STATIC_REQUIRE_FALSE(sc::ConflictPolicy<int>);
+}
+
+TEST_CASE("unknown pairs are left out of the stress", "[evclus]") {
+  Random random(0);
+  const Dataset data = datasets::blobs(150, 2, 3);
+  MatrixXd d = with_unknown_pairs(datasets::distances(data.x, data.x), 0.7, random);
+  d.row(149).setConstant(missing);
+  d.col(149).setConstant(missing);
+  sc::EVCLUSOptions options = precomputed();
+  options.allow_missing = true;
+  const auto ev = sc::EVCLUS(options).fit(d);
+  CHECK(ev.stress() == Approx(true_stress(ev, d)).epsilon(1e-9));
+  CHECK(ev.labels().head(149) == data.labels.head(149));
+  CHECK(ev.ignorance()[149] == 1);
+  d(149, 0) = 1;
+  CHECK_THROWS_WITH(sc::EVCLUS(options).fit(d), says("not symmetric"));
+
+  const Dataset wide = datasets::blobs(150, 12, 3, 0, 15);
+  CHECK(sc::EVCLUS({.random_state = 0, .allow_missing = true})
+            .fit(with_missing_cells(wide.x, 0.1, random))
+            .labels() == wide.labels);
+}
+
+TEST_CASE("extend solves each object's programme", "[evclus]") {
+  Random random(1);
+  const MatrixXd x = datasets::blobs(100, 2, 3, 0, 5).x;
+  const MatrixXd fresh = 4 * datasets::normal(40, 2, random);
+  const auto sets = GENERATE(sc::FocalSets::simple(), sc::FocalSets::full());
+  const auto ev = sc::EVCLUS({.random_state = 0,
+                              .scaling = sc::Scaling::gaussian(6),
+                              .focal_sets = sets,
+                              .allow_missing = true})
+                      .fit(x);
+  MatrixXd d = datasets::distances(fresh, x);
+  const auto list = sets.list(3);
+  CHECK(gap(oracle::conflict(ev.extend(fresh).masses(), ev.masses(), list),
+            oracle::conflict(ev.extend_dissimilarities(d).masses(), ev.masses(), list)) < 1e-5);
+
+  d.bottomRows(10) = with_missing_cells(d.bottomRows(10), 0.5, random);
+  d.row(39).setConstant(missing);
+  const MatrixXd masses = ev.extend_dissimilarities(d).masses();
+  REQUIRE(on_simplex(masses));
+  CHECK(masses(39, 3) == 1);
+  // At the optimum of a convex programme, no focal set has a lower slope than those with mass.
+  const MatrixXd errors =
+      (oracle::conflict(masses, ev.masses(), list) - oracle::scaled(d, ev.scaling()))
+          .unaryExpr([](double e) { return std::isnan(e) ? 0 : e; });
+  const MatrixXd slopes = errors.lazyProduct(MatrixConflict(list)(ev.masses()));
+  CHECK(gap(slopes.cwiseProduct(masses).rowwise().sum(), slopes.rowwise().minCoeff()) < 1e-4);
+
+  CHECK_THROWS_WITH(ev.extend(MatrixXd::Ones(2, 3)), says("3 columns"));
+  CHECK_THROWS_WITH(ev.extend_dissimilarities(MatrixXd::Ones(2, 3)), says("100 fitted objects"));
+}
+
+TEST_CASE("the Shepard diagram pairs each dissimilarity with its conflict", "[evclus]") {
+  const MatrixXd x = datasets::blobs(200, 2, 3).x;
+  const MatrixXd d = datasets::distances(x, x);
+  const auto ev = sc::EVCLUS({.random_state = 0}).fit(x);
+  const MatrixXd delta = oracle::scaled(d, ev.scaling());
+  const MatrixXd kappa = oracle::conflict(ev.masses(), ev.masses(), ev.partition().focal_sets());
+  const auto points = ev.shepard(x, 300);
+  CHECK(points.size() == 300);
+  for (const auto& [i, j, dissimilarity, scaled, conflict] : points) {
+    REQUIRE(gap(column({dissimilarity, scaled, conflict}),
+                column({d(i, j), delta(i, j), kappa(i, j)})) < 1e-12);
+  }
+}
+
+TEST_CASE("landmarks come close to the dense fit", "[evclus]") {
+  const MatrixXd x = datasets::blobs(3000, 2, 4, 0, 6).x;
+  sc::EVCLUSOptions options{
+      .n_clusters = 4, .random_state = 0, .scaling = sc::Scaling::gaussian(7)};
+  const auto dense = sc::EVCLUS(options).fit(x);
+  options.coverage = sc::Coverage::landmarks;
+  const auto sampled = sc::EVCLUS(options).fit(x);
+  const MatrixXd d = datasets::distances(x, x);
+  CHECK(sampled.stress_is_estimate());
+  CHECK(true_stress(sampled, d) == Approx(dense.stress()).epsilon(0.02));
+  CHECK(sampled.stress() == Approx(dense.stress()).epsilon(0.1));
+  CHECK(gap(sampled.extend_dissimilarities(d.topRows(50)).masses(), sampled.masses().topRows(50)) <
+        1e-5);
+}
+
+TEST_CASE("landmarks find a cluster of one object in five hundred", "[evclus]") {
+  Random random(GENERATE(0, 1, 2));
+  std::vector<Index> sizes(10, 2218);
+  sizes[6] = 40;
+  const Dataset data =
+      datasets::blobs(datasets::spaced_centers(10, 8, 10, random), sizes, 1, random);
+  const auto ev = sc::EVCLUS({.n_clusters = 10, .random_state = 0}).fit(data.x);
+  CHECK(ev.stress_is_estimate());
+  CHECK((ev.labels().array() != data.labels.array()).count() <= 2);
+}
+
+TEST_CASE("a few random partners for each object suffice", "[evclus]") {
+  const Dataset data = datasets::blobs(2000, 2, 4);
+  const auto list = sc::random_partners(
+      2000, 30, [&](Index i, Index j) { return (data.x.row(i) - data.x.row(j)).norm(); });
+  CHECK(list.pairs.size() == 60000);
+  CHECK(sc::adjusted_rand_index(sc::EVCLUS({.n_clusters = 4, .random_state = 0}).fit(list).labels(),
+                                data.labels) > 0.99);
+}
+
+TEST_CASE("a dense fit that cannot fit in memory is refused before anything is read", "[evclus]") {
+  const auto huge =
+      sc::pairwise(10'000'000, [](Index, Index) -> double { throw std::logic_error("read"); });
+  CHECK_THROWS_WITH(sc::EVCLUS({.coverage = sc::Coverage::dense}).fit(huge),
+                    says("needs 200001.3 GB"));
+}

@@ -1,0 +1,88 @@
+// Run on several ranks. Each compares the distributed fit with its own fit of the whole table.
+#include "soft_clustering/mpi.hpp"
+
+#include "soft_clustering/soft_clustering.hpp"
+#include "support/helpers.hpp"
+
+namespace {
+
+struct World {
+  World() {
+    MPI_Init(nullptr, nullptr);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+  }
+  ~World() { MPI_Finalize(); }
+
+  bool is_last() const { return rank == size - 1; }
+
+  /// The first rank has a third of the rows, the last the rest, and any between them none.
+  MatrixXd share(const MatrixXd& all) const {
+    if (rank == 0) return all.topRows(all.rows() / 3);
+    return all.bottomRows(is_last() ? all.rows() - all.rows() / 3 : 0);
+  }
+
+  int rank = 0, size = 1;
+};
+
+const World& world() {
+  static const World instance;
+  return instance;
+}
+
+}  // namespace
+
+TEST_CASE("distributed c-means equals the fit in memory") {
+  Random random(0);
+  const MatrixXd x =
+      with_missing_cells(datasets::blobs(GENERATE(200, 20000), 4, 5, 0, 5).x, 0.05, random);
+  const MatrixXd weights = datasets::normal(GENERATE(0, 1) * x.rows(), 1, random).cwiseAbs();
+  const sc::CMWFOptions options{
+      .n_clusters = 5, .random_state = 0, .allow_missing = true, .n_threads = 1};
+  const auto whole = sc::CMWFFuzzyCMeans<sc::weights::G6>(options).fit(x, weights);
+  const MatrixXd mine = world().share(x);
+  const auto spread = sc::CMWFFuzzyCMeans<sc::weights::G6>(options).fit(sc::mpi::Rows(mine),
+                                                                        world().share(weights));
+  CHECK(gap(spread.centers(), whole.centers()) < 1e-9);
+  CHECK(gap(spread.memberships(), world().share(whole.memberships())) < 1e-9);
+  CHECK(spread.objective() == Approx(whole.objective()).epsilon(1e-9));
+}
+
+TEST_CASE("distributed EVCLUS equals the fit in memory") {
+  const MatrixXd x = datasets::blobs(GENERATE(200, 20000), 4, 4, 0, 5).x;
+  const sc::EVCLUSOptions options{.n_clusters = 4,
+                                  .random_state = 0,
+                                  .focal_sets = sc::FocalSets::pairs({{0, 1}}),
+                                  .n_threads = 1};
+  const auto whole = sc::EVCLUS(options).fit(x);
+  const MatrixXd mine = world().share(x);
+  const auto spread = sc::EVCLUS(options).fit(sc::mpi::Rows(mine));
+  CHECK(gap(spread.masses(), world().share(whole.masses())) < 1e-3);
+  CHECK(spread.stress() == Approx(whole.stress()).epsilon(1e-6));
+}
+
+TEMPLATE_TEST_CASE("what happens on one rank happens on all", "", sc::CMWFFuzzyCMeans<>,
+                   sc::EVCLUS<>) {
+  MatrixXd mine = world().share(datasets::blobs(9000, 2, 3).x);
+  SECTION("bad input") {
+    if (world().is_last()) mine(4321, 1) = missing;
+    CHECK_THROWS_WITH(TestType({.n_threads = 1}).fit(sc::mpi::Rows(mine)),
+                      says("row 4321, column 1 is NaN"));
+  }
+  SECTION("different widths") {
+    if (world().is_last()) mine = MatrixXd::Ones(5, 3);
+    CHECK_THROWS_WITH(TestType({.n_threads = 1}).fit(sc::mpi::Rows(mine)), says("has 3 columns"));
+  }
+  SECTION("an observer that throws") {
+    const auto observer = [](const sc::Progress&) {
+      return world().is_last() ? throw std::runtime_error("mine") : true;
+    };
+    CHECK_THROWS_WITH(TestType({.n_threads = 1, .observer = observer}).fit(sc::mpi::Rows(mine)),
+                      says("mine"));
+  }
+  SECTION("an observer that cancels") {
+    const auto observer = [](const sc::Progress&) { return !world().is_last(); };
+    CHECK(TestType({.n_threads = 1, .observer = observer}).fit(sc::mpi::Rows(mine)).stop_reason() ==
+          sc::StopReason::cancelled);
+  }
+}

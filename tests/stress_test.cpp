@@ -1,0 +1,126 @@
+#include "soft_clustering/dissimilarity/census.hpp"
+#include "soft_clustering/dissimilarity/make_objects.hpp"
+#include "soft_clustering/evclus/dense_stress.hpp"
+#include "soft_clustering/evclus/descent.hpp"
+#include "soft_clustering/evclus/pair_graph.hpp"
+#include "support/helpers.hpp"
+
+namespace {
+
+using sc::detail::MatrixObjects;
+using sc::detail::Scale;
+using sc::detail::StridedSource;
+using sc::detail::Threads;
+
+MatrixXd random_distances(Index n, Random& random) {
+  const MatrixXd x = datasets::normal(n, 3, random);
+  return datasets::distances(x, x);
+}
+
+/// Checks the objective that L-BFGS sees against the definition, and its gradient against central
+/// differences in every softmax parameter.
+void check_gradient(sc::Stress& stress, const std::vector<sc::FocalSet>& sets,
+                    const MatrixXd& delta) {
+  Random random(2);
+  const MatrixXd masses = random_masses(delta.rows(), std::ssize(sets), random);
+  const sc::ClosedFormConflict conflict(sets);
+  sc::detail::Monitor monitor;
+  sc::detail::MassDescent<sc::ClosedFormConflict, sc::AnalyticGradient> objective(
+      stress, conflict, masses, {1, 0}, monitor, Threads(1));
+  const VectorXd parameters = masses.array().log().matrix().reshaped();
+  VectorXd gradient, unused, measured = parameters;
+  CHECK(objective(parameters, gradient) ==
+        Approx(oracle::stress(masses, sets, delta)).epsilon(1e-11));
+  for (Index p = 0; p < parameters.size(); ++p) {
+    const VectorXd step = 1e-4 * VectorXd::Unit(parameters.size(), p);
+    measured[p] =
+        (objective(parameters + step, unused) - objective(parameters - step, unused)) / 2e-4;
+  }
+  CHECK(gap(gradient, measured) < 1e-6 * gradient.cwiseAbs().maxCoeff());
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("the tiled triangle multiplies as the full matrix does", "[kernel]", float,
+                   double) {
+  const double tolerance = sizeof(TestType) == 8 ? 1e-11 : 1e-4;
+  const Index n = GENERATE(1, 2, 33, 64, 65, 130, 600);
+  const auto scaling = GENERATE(sc::Scaling::max(), sc::Scaling::gaussian(2));
+  Random random(n);
+  const MatrixXd d = random_distances(n, random);
+  const MatrixXd x = datasets::normal(n, 1 + n % 5, random);
+  const MatrixXd delta = n == 1 ? d : oracle::scaled(d, scaling);
+  at_every_vector_size([&] {
+    const sc::detail::Triangle<TestType> triangle(MatrixObjects(StridedSource<double>(d), false),
+                                                  Scale(scaling, d.maxCoeff()), Threads(2));
+    CHECK(gap(triangle.times(x), delta.lazyProduct(x)) < tolerance);
+    CHECK(triangle.sum_of_squares() == Approx(delta.squaredNorm() / 2).epsilon(tolerance / 100));
+  });
+}
+
+TEST_CASE("the gradient matches central differences", "[kernel]") {
+  const auto sets = GENERATE(sc::FocalSets::simple(), sc::FocalSets::simple().with_empty_set(),
+                             sc::FocalSets::pairs({{2, 0}}), sc::FocalSets::full())
+                        .list(3);
+  const auto scaling = sc::Scaling::gaussian(3);
+  Random random(1);
+  const MatrixXd d = random_distances(35, random);
+  SECTION("over all pairs") {
+    sc::detail::DenseStress<double> stress(MatrixObjects(StridedSource<double>(d), false),
+                                           Scale(scaling, 0), Threads(1));
+    check_gradient(stress, sets, oracle::scaled(d, scaling));
+  }
+  SECTION("over the known pairs") {
+    const MatrixXd some = with_unknown_pairs(d, 0.5, random);
+    const sc::detail::PairGraph graph(known_pairs(MatrixObjects(StridedSource<double>(some), true)),
+                                      false);
+    sc::detail::ListStress stress(graph, Scale(scaling, 0), Threads(1));
+    check_gradient(stress, sets, oracle::scaled(some, scaling));
+  }
+}
+
+TEST_CASE("on float tiles, small changes in the stress stay accurate", "[kernel]") {
+  Random random(3);
+  const MatrixXd d = random_distances(200, random);
+  const auto sets = sc::FocalSets::simple().list(4);
+  const sc::ClosedFormConflict conflict(sets);
+  sc::detail::DenseStress<float> stress(MatrixObjects(StridedSource<double>(d), false),
+                                        Scale(sc::Scaling::max(), d.maxCoeff()), Threads(1));
+  const MatrixXd a = random_masses(200, 5, random);
+  const MatrixXd b = a + 1e-6 * (random_masses(200, 5, random) - a);
+  const MatrixXd delta = d / d.maxCoeff();
+  MatrixXd residuals;
+  const double before = stress.evaluate(a, conflict(a), residuals);
+  const double change = stress.evaluate(b, conflict(b), residuals) - before;
+  CHECK(change ==
+        Approx(oracle::stress(b, sets, delta) - oracle::stress(a, sets, delta)).epsilon(1e-4));
+}
+
+TEST_CASE("each metric matches its definition, with and without missing cells", "[kernel]") {
+  const auto metric = GENERATE(sc::Metric::euclidean, sc::Metric::manhattan, sc::Metric::cosine);
+  const bool gaps = GENERATE(false, true);
+  Random random(4);
+  const MatrixXd x = with_missing_cells(1e6 * (datasets::normal(70, 5, random).array() + 0.5),
+                                        gaps ? 0.2 : 0, random);
+  MatrixXd expected(70, 70);
+  for (Index e = 0; e < expected.size(); ++e) {
+    const auto sum = [&](auto term) {
+      return oracle::partial_sum(x.row(e % 70), x.row(e / 70), term);
+    };
+    if (metric == sc::Metric::euclidean)
+      expected(e) = std::sqrt(oracle::squared_distance(x.row(e % 70), x.row(e / 70)));
+    if (metric == sc::Metric::manhattan)
+      expected(e) = sum([](double a, double b) { return std::abs(a - b); });
+    if (metric == sc::Metric::cosine) {
+      expected(e) =
+          1 - sum(std::multiplies()) / std::sqrt(sum([](double a, double) { return a * a; }) *
+                                                 sum([](double, double b) { return b * b; }));
+    }
+  }
+  at_every_vector_size([&] {
+    const StridedSource<double> source(x);
+    const auto objects = sc::detail::make_objects(source, {metric, gaps, Threads(1)});
+    const MatrixXd got = square_matrix(*objects->subset(sc::detail::all_indices(70)), Threads(1));
+    CHECK(gap(got, expected) < 1e-13 * expected.maxCoeff());
+  });
+}

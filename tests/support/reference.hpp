@@ -1,0 +1,75 @@
+// Known results on the public data sets.
+#pragma once
+
+#include <array>
+
+namespace reference {
+
+/// The lowest known objectives, and the mean ARI in Table 2 of Saha and Das (2017).
+struct CMeans {
+  const char* name;
+  double g1_objective, g1_paper_ari, g4_objective, g4_paper_ari;
+};
+
+inline constexpr std::array<CMeans, 12> c_means{{
+    {"spherical_5_2", 330.7508, 0.877, 280.7664, 0.922},
+    {"spherical_6_2", 485.6249, 0.890, 447.6796, 0.962},
+    {"st900", 253.4357, 0.839, 207.6140, 0.839},
+    {"elliptical_10_2", 1122.237, 0.841, 950.9416, 0.903},
+    {"r15", 83.05430, 0.891, 73.83875, 0.933},
+    {"s1", 5.909185e12, 0.925, 5.028500e12, 0.962},
+    {"s3", 7.988109e12, 0.691, 6.479425e12, 0.701},
+    {"iris", 60.50571, 0.729, 53.23326, 0.801},
+    {"seeds", 414.6646, 0.716, 356.8095, 0.716},
+    {"wine", 1796083, 0.354, 1566094, 0.414},
+    {"wisconsin", 14916.68, 0.790, 13119.56, 0.863},
+    {"wdbc", 6.207526e7, 0.491, 5.539538e7, 0.550},
+}};
+
+/// The lowest known stress. d0 = 0 stands for max scaling.
+struct LowestStress {
+  const char* name;
+  double d0;
+  bool empty_set;
+  double stress;
+};
+
+inline constexpr std::array<LowestStress, 10> lowest_stress{{
+    {"protein", 0, false, 0.0082306},
+    {"catcortex", 0, false, 0.0442888},
+    {"newsgroups", 0, false, 0.0564966},
+    {"iris", 0, false, 0.0056304},
+    {"iris", 2, false, 0.0447767},
+    {"r15", 2, false, 0.0017013},
+    {"elliptical_10_2", 5, false, 0.0082521},
+    {"protein", 13.64, true, 0.0023599},
+    {"catcortex", 4, true, 0.01564},
+    {"fourclass", 6, true, 0.0202506},
+}};
+
+/// The ARI of a prototype that fitted seven scalings in full and kept the tightest labels.
+struct DefaultAri {
+  const char* name;
+  double ari;
+};
+
+inline constexpr std::array<DefaultAri, 16> default_ari{{
+    {"spherical_5_2", 0.877},
+    {"spherical_6_2", 1.000},
+    {"st900", 0.827},
+    {"elliptical_10_2", 0.969},
+    {"r15", 0.993},
+    {"s1", 0.986},
+    {"s3", 0.702},
+    {"iris", 0.744},
+    {"seeds", 0.717},
+    {"wine", 0.372},
+    {"wisconsin", 0.863},
+    {"wdbc", 0.502},
+    {"fourclass", 0.724},
+    {"protein", 0.989},
+    {"catcortex", 0.754},
+    {"newsgroups", 0.372},
+}};
+
+}  // namespace reference
