@@ -14,8 +14,8 @@ sc::CMWFOptions two_clusters() {
   return {.n_clusters = 2, .tol = 1e-14, .random_state = 0};
 }
 
-Dataset many_features() {
-  Random random(0);
+Dataset many_features(std::uint64_t seed = 0) {
+  Random random(seed);
   return datasets::blobs(0.45 * datasets::normal(10, 200, random), std::vector<Index>(10, 150), 1,
                          random);
 }
@@ -89,8 +89,8 @@ TEST_CASE("six points on a line", "[cmwf]") {
         Approx(0.006593).margin(1e-6));
 
   SECTION("in any unit") {
-    const auto [factor, offset] =
-        GENERATE(table<double, double>({{1e-8, 0}, {1e150, 0}, {1e-300, 0}, {1e300, 0}, {1, 1e9}}));
+    const auto [factor, offset] = GENERATE(table<double, double>(
+        {{1e-8, 0}, {1e150, 0}, {1e-300, 0}, {1e-310, 0}, {1e300, 0}, {1, 1e9}}));
     const MatrixXd x = six_points().array() * factor + offset;
     CHECK(gap(sc::CMWFFuzzyCMeans(two_clusters()).fit(x).memberships().col(0), low) < 1e-6);
   }
@@ -174,7 +174,7 @@ TEST_CASE("ten pairs in ten dimensions do not collapse", "[cmwf]") {
 }
 
 TEMPLATE_TEST_CASE("with many features the default weight becomes crisper", "[cmwf]", G1, G6, G7) {
-  const Dataset data = many_features();
+  const Dataset data = many_features(GENERATE(0, 1, 2, 3));
   sc::CMWFFuzzyCMeans<TestType> fcm({.n_clusters = 10, .random_state = 0});
   CHECK(sc::adjusted_rand_index(fcm.fit(data.x).labels(), data.labels) > 0.99);
   CHECK_FALSE(fcm.collapsed());

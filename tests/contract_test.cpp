@@ -1,33 +1,5 @@
 // What every estimator promises, in float and in double.
-#include <thread>
-
-#include "soft_clustering/soft_clustering.hpp"
-#include "support/helpers.hpp"
-
-namespace {
-
-template <class Estimator>
-using OptionsOf = std::remove_cvref_t<decltype(std::declval<Estimator>().options())>;
-
-template <class Estimator>
-Estimator make(Index k, Index n_threads = 0, sc::Observer observer = {}) {
-  OptionsOf<Estimator> options{.n_clusters = k, .random_state = 1};
-  options.n_threads = n_threads;
-  options.observer = std::move(observer);
-  return Estimator(options);
-}
-
-template <class Scalar>
-MatrixXd memberships_of(const sc::BaseSoftClusterer<Scalar>& fitted) {
-  return fitted.memberships().template cast<double>();
-}
-
-using Estimators =
-    std::tuple<sc::EVCLUS<double>, sc::EVCLUS<float>, sc::CMWFFuzzyCMeans<>,
-               sc::CMWFFuzzyCMeans<sc::weights::G1, float>, sc::CMWFFuzzyCMeans<sc::weights::G4>,
-               sc::CMWFFuzzyCMeans<sc::weights::G6, float>>;
-
-}  // namespace
+#include "support/estimators.hpp"
 
 TEMPLATE_LIST_TEST_CASE("an estimator keeps the contract", "[contract]", Estimators) {
   using Scalar =
@@ -122,31 +94,4 @@ TEMPLATE_LIST_TEST_CASE("an estimator keeps the contract", "[contract]", Estimat
     const auto thrower = [](const sc::Progress&) -> bool { throw std::runtime_error("mine"); };
     CHECK_THROWS_WITH(make<TestType>(3, 0, thrower).fit(x), "mine");
   }
-}
-
-TEMPLATE_LIST_TEST_CASE("the same seed gives the same bits on any number of threads", "[threads]",
-                        Estimators) {
-  const MatrixXd x = datasets::blobs(GENERATE(1100, 9000), 5, 4, 0, 4).x;
-  const MatrixXd alone = memberships_of(make<TestType>(4, 1).fit(x));
-  for (const Index threads : {2, 3})
-    CHECK(gap(memberships_of(make<TestType>(4, threads).fit(x)), alone) == 0);
-}
-
-TEST_CASE("separate estimators, and one const estimator, serve many threads", "[threads]") {
-  const MatrixXd x = datasets::blobs(300, 3, 3).x;
-  const auto fcm = make<sc::CMWFFuzzyCMeans<sc::weights::G4>>(3).fit(x);
-  const auto ev = make<sc::EVCLUS<>>(3).fit(x);
-  const MatrixXd extended = ev.extend(x).masses();
-  std::vector<double> gaps(4);
-  std::vector<std::thread> threads;
-  threads.reserve(gaps.size());
-  for (double& total : gaps) {
-    threads.emplace_back([&] {
-      total = gap(fcm.predict_proba(x), fcm.memberships()) + gap(ev.extend(x).masses(), extended) +
-              gap(make<sc::CMWFFuzzyCMeans<sc::weights::G4>>(3).fit(x).centers(), fcm.centers()) +
-              gap(make<sc::EVCLUS<>>(3).fit(x).masses(), ev.masses());
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  CHECK(gaps == std::vector<double>(4, 0.0));
 }

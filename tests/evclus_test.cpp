@@ -131,6 +131,13 @@ TEST_CASE("degenerate inputs", "[evclus]") {
   CHECK(sc::EVCLUS({.n_clusters = 2}).fit(rare).labels().sum() == 1);
 }
 
+TEST_CASE("subnormal dissimilarities are refused, not taken for 0", "[evclus]") {
+  const MatrixXd x = datasets::blobs(GENERATE(30, 900), 2, 3).x;
+  CHECK_THROWS_WITH(sc::EVCLUS().fit(1e-310 * x), says("too small"));
+  CHECK_THROWS_WITH(sc::EVCLUS(precomputed()).fit(1e-310 * datasets::distances(x, x)),
+                    says("too small"));
+}
+
 TEST_CASE("what is not a dissimilarity is refused", "[evclus]") {
   const MatrixXd x = datasets::blobs(70, 2, 3).x;
   const MatrixXd d = datasets::distances(x, x);

@@ -3,39 +3,25 @@
 #include "support/helpers.hpp"
 #include "support/reference.hpp"
 
-namespace {
-
-sc::EVCLUSOptions defaults_for(const Dataset& data, std::uint64_t seed = 0) {
-  return {.n_clusters = data.n_clusters(),
-          .metric = data.precomputed ? sc::Metric::precomputed : sc::Metric::euclidean,
-          .random_state = seed};
-}
-
-template <class Weight>
-int seeds_at_optimum(const Dataset& data, double objective) {
-  int count = 0;
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    const auto fcm =
-        sc::CMWFFuzzyCMeans<Weight>({.n_clusters = data.n_clusters(), .random_state = seed})
-            .fit(data.x);
-    count += std::abs(fcm.objective() / objective - 1) <= 1e-4 ? 1 : 0;
-  }
-  return count;
-}
-
-}  // namespace
+using reference::defaults_for;
+using reference::seeds_at_optimum;
 
 TEST_CASE("EVCLUS reaches the lowest known stress", "[.public]") {
   for (const auto& known : reference::lowest_stress) {
     const Dataset data = datasets::load(known.name);
     for (std::uint64_t seed = 0; seed < 5; ++seed) {
       CAPTURE(known.name, known.d0, seed);
-      sc::EVCLUSOptions options = defaults_for(data, seed);
-      options.scaling = known.d0 > 0 ? sc::Scaling::gaussian(known.d0) : sc::Scaling::max();
-      if (known.empty_set) options.focal_sets = sc::FocalSets().with_empty_set();
-      CHECK(sc::EVCLUS(options).fit(data.x).stress() == Approx(known.stress).epsilon(0.005));
+      CHECK(sc::EVCLUS(known.options(data, seed)).fit(data.x).stress() ==
+            Approx(known.stress).epsilon(0.005));
     }
   }
+}
+
+TEST_CASE("with the empty set, EVCLUS finds an optimum that is far from a partition", "[.public]") {
+  const Dataset data = datasets::load("iris");
+  const reference::LowestStress known{"iris", 4.8343, true, 0.016361};  // as R evclust finds
+  CHECK(sc::EVCLUS(known.options(data, 0)).fit(data.x).stress() ==
+        Approx(known.stress).epsilon(0.001));
 }
 
 TEST_CASE("EVCLUS finds the classes at default settings", "[.public]") {

@@ -66,8 +66,8 @@ TEST_CASE("the gradient matches central differences", "[kernel]") {
   Random random(1);
   const MatrixXd d = random_distances(35, random);
   SECTION("over all pairs") {
-    sc::detail::DenseStress<double> stress(MatrixObjects(StridedSource<double>(d), false),
-                                           Scale(scaling, 0), Threads(1));
+    sc::detail::DenseStress stress(MatrixObjects(StridedSource<double>(d), false),
+                                   Scale(scaling, 0), Threads(1), true);
     check_gradient(stress, sets, oracle::scaled(d, scaling));
   }
   SECTION("over the known pairs") {
@@ -75,8 +75,30 @@ TEST_CASE("the gradient matches central differences", "[kernel]") {
     const sc::detail::PairGraph graph(known_pairs(MatrixObjects(StridedSource<double>(some), true)),
                                       false);
     sc::detail::ListStress stress(graph, Scale(scaling, 0), Threads(1));
-    check_gradient(stress, sets, oracle::scaled(some, scaling));
+    at_every_vector_size([&] { check_gradient(stress, sets, oracle::scaled(some, scaling)); });
   }
+}
+
+TEST_CASE("sums over listed rows match plain products", "[kernel]") {
+  namespace simd = sc::detail::simd;
+  Random random(6);
+  const MatrixXd w = datasets::normal(20, GENERATE(1, 4, 7, 19), random);
+  const std::vector<std::int32_t> indices = {3, 19, 0, 3, 8, 11, 5};
+  const Index count = GENERATE(0, 1, 4, 7);
+  const MatrixXd listed = sc::detail::take_rows(w, {indices.begin(), indices.begin() + count});
+  at_every_vector_size([&] {
+    const MatrixXd padded = simd::padded_rows(w);
+    const simd::ListedRows rows{padded.data(), padded.rows(), indices.data(), count};
+    VectorXd dots(8), sum(rows.width);
+    MatrixXd gram(rows.width, rows.width);
+    simd::dispatch<simd::DotRows>(rows, padded.data(), dots.data());
+    simd::dispatch<simd::SumRows>(rows, w.data(), sum.data());
+    simd::dispatch<simd::GramOfRows>(rows, gram.data());
+    CHECK(gap(dots.head(count), listed.lazyProduct(w.row(0).transpose())) < 1e-12);
+    CHECK(gap(sum.head(w.cols()), listed.transpose().lazyProduct(w.col(0).head(count))) < 1e-12);
+    CHECK(gap(gram.topLeftCorner(w.cols(), w.cols()), listed.transpose().lazyProduct(listed)) <
+          1e-12);
+  });
 }
 
 TEST_CASE("on float tiles, small changes in the stress stay accurate", "[kernel]") {
@@ -84,8 +106,8 @@ TEST_CASE("on float tiles, small changes in the stress stay accurate", "[kernel]
   const MatrixXd d = random_distances(200, random);
   const auto sets = sc::FocalSets::simple().list(4);
   const sc::ClosedFormConflict conflict(sets);
-  sc::detail::DenseStress<float> stress(MatrixObjects(StridedSource<double>(d), false),
-                                        Scale(sc::Scaling::max(), d.maxCoeff()), Threads(1));
+  sc::detail::DenseStress stress(MatrixObjects(StridedSource<double>(d), false),
+                                 Scale(sc::Scaling::max(), d.maxCoeff()), Threads(1));
   const MatrixXd a = random_masses(200, 5, random);
   const MatrixXd b = a + 1e-6 * (random_masses(200, 5, random) - a);
   const MatrixXd delta = d / d.maxCoeff();

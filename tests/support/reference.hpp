@@ -3,7 +3,30 @@
 
 #include <array>
 
+#include "soft_clustering/cmwf_fuzzy_c_means.hpp"
+#include "soft_clustering/evclus.hpp"
+#include "support/datasets.hpp"
+
 namespace reference {
+
+namespace sc = soft_clustering;
+
+inline sc::EVCLUSOptions defaults_for(const datasets::Dataset& data, std::uint64_t seed = 0) {
+  return {.n_clusters = data.n_clusters(),
+          .metric = data.precomputed ? sc::Metric::precomputed : sc::Metric::euclidean,
+          .random_state = seed};
+}
+
+/// How many of 30 default fits come within 1e-4 of the objective.
+template <class Weight>
+int seeds_at_optimum(const datasets::Dataset& data, double objective) {
+  int count = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    sc::CMWFFuzzyCMeans<Weight> fcm({.n_clusters = data.n_clusters(), .random_state = seed});
+    count += std::abs(fcm.fit(data.x).objective() / objective - 1) <= 1e-4 ? 1 : 0;
+  }
+  return count;
+}
 
 /// The lowest known objectives, and the mean ARI in Table 2 of Saha and Das (2017).
 struct CMeans {
@@ -32,6 +55,13 @@ struct LowestStress {
   double d0;
   bool empty_set;
   double stress;
+
+  sc::EVCLUSOptions options(const datasets::Dataset& data, std::uint64_t seed) const {
+    sc::EVCLUSOptions chosen = defaults_for(data, seed);
+    chosen.scaling = d0 > 0 ? sc::Scaling::gaussian(d0) : sc::Scaling::max();
+    if (empty_set) chosen.focal_sets = sc::FocalSets().with_empty_set();
+    return chosen;
+  }
 };
 
 inline constexpr std::array<LowestStress, 10> lowest_stress{{

@@ -21,6 +21,7 @@ class BlockScanner {
     PanelSpan<T> distances;      // rows x K, squared
     StepBlock<T> step;           // the same, then the noise cluster if there is one
     T* spare;                    // two numbers for each row
+    PanelSpan<const T> next;     // the following rows, if they are in memory
   };
 
   BlockScanner(const Points<T>& points, std::optional<double> noise_distance)
@@ -45,12 +46,10 @@ class BlockScanner {
   /// `centers` are in the frame. The blocks of one task are visited in order, by one thread.
   void scan(const Matrix<T>& centers, const std::function<void(const Block&)>& visit) {
     const Index k = centers.rows();
-    // Small blocks stay in the first cache; wide ones cannot, and are cheaper per row when longer.
-    const Index batch = std::clamp<Index>(96 / (points_.width() + k), 8, 16);
     points_.ranks().together([&] {
       points_.settings().threads.run(n_panels(), tasks(k), [&](const Task& task) {
         Workspace& space = workspaces_[task.worker];
-        if (space.n_centers < k) space = Workspace(points_, k, std::min<Index>(16, n_panels()));
+        if (space.n_centers < k) space = Workspace(points_, k, std::min(batch, n_panels()));
         for (Index p = task.begin; p < task.end; p += batch) {
           visit(measure(centers, task.index, p * height, std::min(batch, task.end - p), space));
         }
@@ -60,13 +59,14 @@ class BlockScanner {
 
  private:
   static constexpr Index height = panel_rows<T>;
+  static constexpr Index batch = 8;  // panels in a block
 
   struct Workspace {
     Workspace() = default;
     Workspace(const Points<T>& points, Index k, Index count)
         : n_centers(k),
           x(points.settings().resident ? 0 : count * height, points.width()),
-          distances(count * height, k + 1),
+          distances(count * height, k + 2),
           scratch(2 * height, k + 1),
           per_row(count * height, 3) {}
 
@@ -83,7 +83,9 @@ class BlockScanner {
     const Index rows = std::min(count * height, points_.rows() - first);
     const Index cols = has_noise() ? k + 1 : k;
     const PanelSpan<const T> panels = points_.block(first, space.x.span().panels(0, count));
-    const PanelSpan<T> distances{space.distances.span().data, count, cols, cols * height};
+    // With an even stride, the same column of each panel would compete for the same cache sets.
+    const PanelSpan<T> distances{space.distances.span().data, count, cols, (cols | 1) * height};
+
     T* weights = space.per_row.span().data;
     const Block block{task,
                       first,
@@ -93,7 +95,8 @@ class BlockScanner {
                                        : PanelSpan<const T>{ones_.span().data, count, 1, 0},
                       distances.columns(0, k),
                       {distances, weights, space.scratch.span().data, false},
-                      weights + count * height};
+                      weights + count * height,
+                      points_.upcoming(first + count * height, count)};
 
     Eigen::Map<Vector<T>> row_weights(weights, count * height);
     if (points_.weights().size() == 0) {

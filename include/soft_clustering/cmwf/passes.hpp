@@ -39,7 +39,7 @@ CenterUpdate<T> update_centers(BlockScanner<T>& scanner, const MembershipStep<T>
   scanner.scan(centers, [&](const auto& block) {
     double* sums = &partial(0, block.task);
     sums[size - 1] += step(block.step);
-    simd::add_inner_products<T>(block.distances, block.x, sums, k);
+    simd::add_inner_products<T>(block.distances, block.x, sums, k, simd::Prefetch(block.next));
     simd::add_inner_products<T>(block.distances, block.present, sums + k * d, k);
   });
   Eigen::MatrixXd sums = partial.topRows(size).rowwise().sum();
@@ -81,7 +81,8 @@ CMWFPrediction<T> assign_points(BlockScanner<T>& scanner, const MembershipStep<T
   const Index n = scanner.points().rows();
   CMWFPrediction<T> result;
   scanner.points().ranks().together([&] {
-    result = {{Matrix<T>(n, centers.rows()), Labels(n)}, Vector<T>(scanner.has_noise() ? n : 0)};
+    result = {{large_matrix<T>(n, centers.rows()), Labels(n)},
+              Vector<T>(scanner.has_noise() ? n : 0)};
   });
   Eigen::VectorXd objectives = Eigen::VectorXd::Zero(scanner.tasks(centers.rows()));
   scanner.scan(centers, [&](auto block) {

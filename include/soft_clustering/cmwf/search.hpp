@@ -43,9 +43,9 @@ class StartSearch {
     return best.centers;
   }
 
-  /// Whether two centres share their points so evenly that they act as one: the cosine between
-  /// their columns of memberships is near 1. Neighbours that merely touch have about 0.2.
-  bool has_merged_centers(const MembershipStep<T>& step, const Matrix<T>& centers) {
+  /// The largest cosine between two columns of memberships. It is near 1 for centres that act as
+  /// one, and about 0.2 for neighbours that merely touch.
+  double overlap(const MembershipStep<T>& step, const Matrix<T>& centers) {
     const Index k = centers.rows();
     Eigen::MatrixXd partial = Eigen::MatrixXd::Zero(k * k, sample_.tasks(k));
     sample_.scan(centers, [&](auto block) {
@@ -58,12 +58,15 @@ class StartSearch {
       simd::add_inner_products<T>(block.distances, block.distances, &partial(0, block.task), k);
     });
     const Eigen::VectorXd gram = partial.rowwise().sum();
+    double largest = 0;
     for (Index a = 0; a < k; ++a) {
       for (Index b = 0; b < a; ++b) {
-        if (gram[a * k + b] > 0.9 * std::sqrt(gram[a * k + a] * gram[b * k + b])) return true;
+        if (gram[a * k + b] > 0)
+          largest = std::max(
+              largest, gram[a * k + b] / std::sqrt(gram[a * k + a]) / std::sqrt(gram[b * k + b]));
       }
     }
-    return false;
+    return largest;
   }
 
  private:

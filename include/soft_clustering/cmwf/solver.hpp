@@ -46,9 +46,9 @@ class CenterSolver {
       bool hopeless = false;
       monitor_.jointly(ranks(), [&] {
         Descent<T> probe = search_.settle(step_, seeds);
-        hopeless = !first && collapses_on_sample(probe.centers);
+        hopeless = !first && collapses_on_sample(probe.centers, distinct);
         start = hopeless ? probe.centers : search_.best_centers(step_, std::move(probe));
-        hopeless = hopeless || collapses_on_sample(start);
+        hopeless = hopeless || collapses_on_sample(start, first ? merged : distinct);
       });
       if (monitor_.cancelled()) return finish(from_first_rank(start));
       if (hopeless && make_crisper_()) continue;
@@ -58,10 +58,14 @@ class CenterSolver {
   }
 
  private:
+  // Limits on the overlap. A weight that has only just escaped a collapse still blurs the nearest
+  // two clusters, so once it has to move, it moves on until they are clearly apart.
+  static constexpr double merged = 0.9, distinct = 0.5;
+
   const Collective& ranks() const { return scanner_.points().ranks(); }
 
-  bool collapses_on_sample(const Matrix<T>& centers) {
-    return search_.has_merged_centers(step_, centers) ||
+  bool collapses_on_sample(const Matrix<T>& centers, double limit) {
+    return search_.overlap(step_, centers) > limit ||
            survey(sample_.scanner(), centers).has_empty_cluster();
   }
 
@@ -87,8 +91,8 @@ class CenterSolver {
     if (!options_.init_centers) {
       run.centers = take_rows(run.centers, order_by(found.first_row));
     }
-    const bool merged = ranks().total(search_.has_merged_centers(step_, run.centers) ? 1 : 0) > 0;
-    return {std::move(run), merged || found.has_empty_cluster()};
+    const bool any_merged = ranks().total(search_.overlap(step_, run.centers) > merged ? 1 : 0) > 0;
+    return {std::move(run), any_merged || found.has_empty_cluster()};
   }
 
   BlockScanner<T>& scanner_;

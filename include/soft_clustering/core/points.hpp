@@ -115,6 +115,12 @@ class Points {
     return buffer;
   }
 
+  /// Up to `count` panels from row `first`, if they are in memory already.
+  PanelSpan<const T> upcoming(Index first, Index count) const {
+    const Index left = copy_.span().count - first / height;
+    return left > 0 ? copy_.span().panels(first / height, std::min(count, left)) : PanelSpan<T>{};
+  }
+
  private:
   static constexpr Index height = panel_rows<T>;
 
@@ -156,9 +162,9 @@ class Points {
   T read(Index first, PanelSpan<T> out) const {
     copy_raw(first, out);
     if (masked()) check_cells(first, out);
-    const auto extent =
-        simd::dispatch<EnterFrame<T>>(out.columns(0, dims()), frame_.origin.data(),
-                                      static_cast<T>(1 / frame_.unit), frame_.reach);
+    const auto extent = simd::dispatch_with_subnormals<EnterFrame<T>>(
+        out.columns(0, dims()), frame_.origin.data(), static_cast<T>(1 / frame_.unit),
+        frame_.reach);
     if (!extent.finite) {
       copy_raw(first, out);
       check_cells(first, out);

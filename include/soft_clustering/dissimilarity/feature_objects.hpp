@@ -114,7 +114,7 @@ class FeatureObjects : public Objects {
       }
     }
     if (settings_.metric == Metric::euclidean) {
-      simd::dispatch<ScaledRoot>(out, count * height, frame().unit);
+      simd::dispatch_with_subnormals<ScaledRoot>(out, count * height, frame().unit);
     } else {  // between unit rows, 1 - cos is half the squared distance
       Tile(out, height, count) *= settings_.metric == Metric::cosine ? 0.5 : frame().unit;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "soft_clustering/evclus/policies.hpp"
@@ -24,12 +25,16 @@ inline Eigen::MatrixXd gram_matrix(PanelSpan<const double> w) {
 /// Δ W is updated by the change in W. The error of a product in float is then in proportion to
 /// the step, and J's differences stay accurate all the way to convergence. J itself keeps an offset
 /// of about 1e-7, which exact_stress does not have.
-template <class Storage = float>
 class DenseStress : public Stress {
  public:
-  DenseStress(const Objects& objects, const Scale& scale, const Threads& threads)
-      : delta_(objects, scale, threads) {
-    norm_ = delta_.sum_of_squares();
+  DenseStress(const Objects& objects, const Scale& scale, const Threads& threads,
+              bool in_double = false) {
+    if (in_double) {
+      delta_ = std::make_unique<Triangle<double>>(objects, scale, threads);
+    } else {
+      delta_ = std::make_unique<Triangle<float>>(objects, scale, threads);
+    }
+    norm_ = delta_->sum_of_squares();
   }
 
   double evaluate(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
@@ -70,7 +75,7 @@ class DenseStress : public Stress {
     Eigen::MatrixXd step(masses.rows(), std::ssize(changed));
     for (Index c = 0; c < step.cols(); ++c)
       step.col(c) = conflicts.col(changed[c]) - conflicts_.col(changed[c]);
-    if (!changed.empty()) step = delta_.times(step);
+    if (!changed.empty()) step = delta_->times(step);
 
     // Ξ and Δ are symmetric, so ⟨M, Δ W⟩ changes by ⟨M' - M, Δ W + Δ W'⟩.
     cross_ += 2 * (masses - masses_).cwiseProduct(product_).sum();
@@ -82,7 +87,7 @@ class DenseStress : public Stress {
     conflicts_ = conflicts;
   }
 
-  Triangle<Storage> delta_;
+  std::unique_ptr<ScaledMatrix> delta_;
   Eigen::MatrixXd masses_, conflicts_, product_, gram_;  // M, W, Δ W and Wᵀ W, as last evaluated
   double cross_ = 0;                                     // ⟨M, Δ W⟩ = Σ_{i≠j} κ_ij δ_ij
 };

@@ -139,7 +139,8 @@ class MassDescent {
         qp.mass = best_.masses.row(i);
         qp.slope = best_gradient_.row(i) * (rate * stress_.norm() / 2);
         for (Index a = 0; momentum > 0 && a < sets; ++a) {
-          if (last_step(i, a) != 0) qp.slope -= momentum * last_step(i, a) * curvature.col(a);
+          if (last_step(i, a) != 0)
+            qp.slope -= momentum * last_step(i, a) * curvature.col(a).head(sets);
         }
         qp.minimise(curvature);
         trial_.row(i) = qp.mass;

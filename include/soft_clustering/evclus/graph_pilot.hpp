@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "soft_clustering/dissimilarity/feature_objects.hpp"
@@ -15,7 +16,15 @@ namespace soft_clustering::detail {
 class GraphPilot : public Pilot {
  public:
   GraphPilot(const PairGraph& graph, Index n_clusters, const Threads& threads)
-      : graph_(graph), n_clusters_(n_clusters), threads_(threads), largest_(graph.d.maxCoeff()) {}
+      : graph_(graph), n_clusters_(n_clusters), threads_(threads), largest_(graph.d.maxCoeff()) {
+    // Keeping a share of the objects keeps that share of each one's partners.
+    const double degree = static_cast<double>(graph.first.back()) / graph.n;
+    const double share =
+        std::max((10.0 + n_clusters) / degree, std::max(500.0, 25.0 * n_clusters) / graph.n);
+    judged_rows_ =
+        Random(0).spread_sample(graph.n, share < 0.8 ? std::lround(share * graph.n) : graph.n);
+    if (std::ssize(judged_rows_) < graph.n) thinned_.emplace(graph.among(judged_rows_), false);
+  }
 
   double largest() const override { return largest_; }
 
@@ -43,17 +52,24 @@ class GraphPilot : public Pilot {
     return labels;
   }
 
+  Labels judged_part(const Labels& labels) const override {
+    Labels part(judged_rows_.size());
+    for (Index s = 0; s < part.size(); ++s) part[s] = labels[judged_rows_[s]];
+    return part;
+  }
+
   /// A cluster's size times the mean of its known squares. Each counts at most as a far pair does,
   /// so that an outlier does not decide.
   double scatter(const Labels& labels) const override {
+    const PairGraph& graph = judged();
     std::vector<double> sample = typical();
     const double far = sample.empty() ? 1 : 2 * quantile(sample, 0.8);
     Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(n_clusters_), pairs = squares, sizes = squares;
-    for (Index i = 0; i < graph_.n; ++i) {
-      sizes[labels[i]] += graph_.degree(i) > 0 ? 1 : 0;
-      for (Index e = graph_.first[i]; e < graph_.first[i + 1]; ++e) {
-        if (labels[graph_.partner[e]] != labels[i]) continue;
-        const double d = std::min(graph_.d[e] / far, 1.0);
+    for (Index i = 0; i < graph.n; ++i) {
+      sizes[labels[i]] += graph.degree(i) > 0 ? 1 : 0;
+      for (Index e = graph.first[i]; e < graph.first[i + 1]; ++e) {
+        if (labels[graph.partner[e]] != labels[i]) continue;
+        const double d = std::min(graph.d[e] / far, 1.0);
         squares[labels[i]] += d * d;
         pairs[labels[i]] += 1;
       }
@@ -62,10 +78,12 @@ class GraphPilot : public Pilot {
   }
 
   std::unique_ptr<Stress> stress(const Scale& scale, const Threads& threads) const override {
-    return std::make_unique<ListStress>(graph_, scale, threads);
+    return std::make_unique<ListStress>(judged(), scale, threads);
   }
 
  private:
+  const PairGraph& judged() const { return thinned_ ? *thinned_ : graph_; }
+
   /// n x K with unit rows, by subspace iteration on I / 2 + D^(-1/2) A D^(-1/2).
   Eigen::MatrixXd embed(Random& random) const {
     std::vector<double> sample = typical();
@@ -81,14 +99,12 @@ class GraphPilot : public Pilot {
     Eigen::MatrixXd basis(graph_.n, n_clusters_);
     for (Index e = 0; e < basis.size(); ++e) basis(e) = random.uniform() - 0.5;
     for (int round = 0; round < 30; ++round) {
-      const Eigen::MatrixXd damped = (basis.array().colwise() * damping.array()).transpose();
-      threads_.for_each(graph_.n, 2.0 * affinity.size() / graph_.n * n_clusters_, [&](Index i) {
-        for (Index k = 0; k < n_clusters_; ++k) {
-          double sum = 0;
-          for (Index e = graph_.first[i]; e < graph_.first[i + 1]; ++e)
-            sum += affinity[e] * damped(k, graph_.partner[e]);
-          basis(i, k) = 0.5 * basis(i, k) + damping[i] * sum;
-        }
+      const Eigen::MatrixXd damped = simd::padded_rows(basis.array().colwise() * damping.array());
+      Eigen::MatrixXd sums(damped.rows(), graph_.n);
+      threads_.for_each(graph_.n, 1.0 * affinity.size() / graph_.n * damped.rows(), [&](Index i) {
+        simd::dispatch_with_subnormals<simd::SumRows>(graph_.partners(i, damped),
+                                                      &affinity[graph_.first[i]], &sums(0, i));
+        basis.row(i) = 0.5 * basis.row(i) + damping[i] * sums.col(i).head(n_clusters_).transpose();
       });
       for (Index k = 0; k < n_clusters_; ++k) {
         for (Index j = 0; j < k; ++j) basis.col(k) -= basis.col(j).dot(basis.col(k)) * basis.col(j);
@@ -103,6 +119,8 @@ class GraphPilot : public Pilot {
   Index n_clusters_;
   Threads threads_;
   double largest_;
+  std::vector<Index> judged_rows_;
+  std::optional<PairGraph> thinned_;
 };
 
 }  // namespace soft_clustering::detail

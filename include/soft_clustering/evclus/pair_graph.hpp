@@ -9,6 +9,7 @@
 #include "soft_clustering/dissimilarity/matrix_objects.hpp"
 #include "soft_clustering/evclus/policies.hpp"
 #include "soft_clustering/evclus/scaling.hpp"
+#include "soft_clustering/simd/listed_rows.hpp"
 
 namespace soft_clustering::detail {
 
@@ -49,6 +50,24 @@ struct PairGraph {
 
   Index degree(Index i) const { return first[i + 1] - first[i]; }
 
+  /// The rows of the partners of object i.
+  simd::ListedRows partners(Index i, const Eigen::MatrixXd& padded) const {
+    return {padded.data(), padded.rows(), partner.data() + first[i], degree(i)};
+  }
+
+  /// The pairs among some of the objects, which are numbered anew.
+  PairList among(const std::vector<Index>& rows) const {
+    PairList list{std::ssize(rows)};
+    std::vector<Index> number(n, -1);
+    for (Index s = 0; s < list.n_objects; ++s) {
+      number[rows[s]] = s;
+      for (Index e = first[rows[s]]; e < first[rows[s] + 1]; ++e) {
+        if (number[partner[e]] >= 0) list.pairs.push_back({number[partner[e]], s, d[e]});
+      }
+    }
+    return list;
+  }
+
   Eigen::VectorXd scaled(const Scale& scale) const {
     Eigen::VectorXd delta(d.size());
     scale.apply(d.data(), d.size() / Objects::height, delta.data());
@@ -70,32 +89,24 @@ class ListStress : public Stress {
 
   double evaluate(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
                   Eigen::MatrixXd& residuals) override {
-    const Index sets = masses.cols();
-    w_.setZero(ceil_div(sets, 4) * 4, graph_.n);
-    w_.topRows(sets) = conflicts.transpose();
-    sets_ = sets;
+    w_ = simd::padded_rows(conflicts);
+    sets_ = masses.cols();
     residuals.resizeLike(masses);
-    const Index tasks = task_count(graph_.n, 2.0 * delta_.size() * sets);
+    const Index tasks = task_count(graph_.n, static_cast<double>(delta_.size() * w_.rows()));
     Eigen::VectorXd misfits(tasks);
     threads_.run(graph_.n, tasks, [&](const Task& task) {
-      Eigen::VectorXd mass = Eigen::VectorXd::Zero(w_.rows());
-      Eigen::VectorXd errors;
+      Eigen::VectorXd mass = Eigen::VectorXd::Zero(w_.rows()), sum = mass, buffer;
       double misfit = 0;
       for (Index i = task.begin; i < task.end; ++i) {
-        const Index begin = graph_.first[i];
-        const Index degree = graph_.degree(i);
-        mass.head(sets) = masses.row(i);
-        errors = -delta_.segment(begin, degree);
-        for (Index a = 0; a < sets; a += 4) {
-          const Quad m = mass.segment<4>(a);
-          for (Index e = 0; e < degree; ++e) errors[e] += m.dot(quad(begin + e, a));
-        }
+        const simd::ListedRows partners = graph_.partners(i, w_);
+        if (buffer.size() < partners.count + 4) buffer.resize(partners.count + 4);
+        mass.head(sets_) = masses.row(i);
+        simd::dispatch_with_subnormals<simd::DotRows>(partners, mass.data(), buffer.data());
+        auto errors = buffer.head(partners.count);
+        errors -= delta_.segment(graph_.first[i], partners.count);
         misfit += errors.squaredNorm();
-        for (Index a = 0; a < sets; a += 4) {
-          Quad sum = Quad::Zero();
-          for (Index e = 0; e < degree; ++e) sum += errors[e] * quad(begin + e, a);
-          for (Index b = a; b < std::min(a + 4, sets); ++b) residuals(i, b) = sum[b - a];
-        }
+        simd::dispatch_with_subnormals<simd::SumRows>(partners, buffer.data(), sum.data());
+        residuals.row(i) = sum.head(sets_);
       }
       misfits[task.index] = misfit;
     });
@@ -103,29 +114,12 @@ class ListStress : public Stress {
   }
 
   const Eigen::MatrixXd& curvature(Index i, Eigen::MatrixXd& buffer) const override {
-    buffer.resize(sets_, sets_);
-    for (Index a = 0; a < sets_; a += 4) {
-      for (Index b = 0; b <= a; b += 4) {
-        Eigen::Matrix4d sum = Eigen::Matrix4d::Zero();
-        for (Index e = graph_.first[i]; e < graph_.first[i + 1]; ++e) {
-          sum.noalias() += quad(e, a) * quad(e, b).transpose();
-        }
-        for (Index r = a; r < std::min(a + 4, sets_); ++r) {
-          for (Index c = b; c < std::min(b + 4, sets_); ++c)
-            buffer(r, c) = buffer(c, r) = sum(r - a, c - b);
-        }
-      }
-    }
+    buffer.resize(w_.rows(), w_.rows());
+    simd::dispatch_with_subnormals<simd::GramOfRows>(graph_.partners(i, w_), buffer.data());
     return buffer;
   }
 
  private:
-  using Quad = Eigen::Vector4d;  // focal sets are taken four at a time, in registers
-
-  Eigen::Map<const Quad> quad(Index entry, Index first_set) const {
-    return Eigen::Map<const Quad>(&w_(first_set, graph_.partner[entry]));
-  }
-
   const PairGraph& graph_;
   Eigen::VectorXd delta_;
   Threads threads_;

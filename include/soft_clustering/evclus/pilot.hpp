@@ -31,6 +31,9 @@ class Pilot {
   /// -1 for an object of which nothing is assumed.
   virtual Labels partition(Random& random) const = 0;
 
+  /// The labels of the objects that scatter() and stress() are about.
+  virtual Labels judged_part(const Labels& labels) const { return labels; }
+
   /// Σ_k (Σ_{i,j∈k} d_ij²) / n_k without the outliers, in some unit.
   virtual double scatter(const Labels& labels) const = 0;
 
@@ -81,8 +84,8 @@ class DensePilot : public Pilot {
   }
 
   std::unique_ptr<Stress> stress(const Scale& scale, const Threads& threads) const override {
-    return std::make_unique<DenseStress<>>(MatrixObjects(StridedSource<double>(d_), false), scale,
-                                           threads);
+    return std::make_unique<DenseStress>(MatrixObjects(StridedSource<double>(d_), false), scale,
+                                         threads);
   }
 
  private:

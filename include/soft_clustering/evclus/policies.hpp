@@ -19,6 +19,7 @@ class Stress {
                           Eigen::MatrixXd& residuals) = 0;
 
   /// Σ_j W_jᵀ W_j over the partners of object i, or a little more, at the last evaluation.
+  /// It may be padded with zeros.
   virtual const Eigen::MatrixXd& curvature(Index i, Eigen::MatrixXd& buffer) const = 0;
 
   /// C, or 1 if that is 0.

@@ -44,7 +44,13 @@ namespace detail {
 struct Scale {
   Scale(const Scaling& scaling, double largest)
       : gaussian(scaling.kind() == Scaling::Kind::gaussian),
-        per_length(1 / std::max(gaussian ? scaling.d0() : largest, 1e-307)) {}
+        per_length(1 / std::max(gaussian ? scaling.d0() : largest, shortest)) {
+    if (largest > 0 && largest < 1e4 * shortest)
+      refuse("the dissimilarities are too small for double: the largest is ", largest,
+             "; rescale them");
+  }
+
+  static constexpr double shortest = 1e-307;  // whose inverse is still finite
 
   /// δ for `cols` columns of a panel of dissimilarities, into columns `stride` apart. An unknown
   /// dissimilarity must have been replaced. In double it can work in place.

@@ -68,14 +68,19 @@ class MassSolver {
     fit.largest = needs_census ? take_census(objects, threads_).largest : pilot.largest();
     if (fit.largest == 0) return fit;
 
-    DenseStress stress(objects, fit.scale(), threads_);
-    keep_best_run(fit, pilot, stress, sample->size() == n ? from_labels : from_masses,
+    // Where the stress has a flat valley, rounding in float can decide where in it a run ends. A
+    // small
+    // set can afford double.
+    DenseStress stress(objects, fit.scale(), threads_, n <= 400);
+    const bool whole = sample->size() == n;
+    const bool direct = whole && n_sets_ == k_ + 1;
+    keep_best_run(fit, pilot, stress, direct ? from_labels : from_masses,
                   [&](const Labels& labels) {
-                    if (sample->size() == n) return masses_from(labels, n_sets_);
-                    const MassRun run =
-                        descend(*pilot.stress(fit.scale(), threads_), masses_from(labels, n_sets_),
-                                from_labels, {options_.max_iter, std::max(options_.tol, 1e-4)});
-                    return Placer(*sample, conflict_(run.masses), k_, fit.scale(), false)
+                    if (direct) return masses_from(labels, n_sets_);
+                    if (whole) return rehearse(stress, labels, 1e-3);
+                    const Eigen::MatrixXd masses =
+                        rehearse(*pilot.stress(fit.scale(), threads_), labels, 1e-4);
+                    return Placer(*sample, conflict_(masses), k_, fit.scale(), false)
                         .place(objects, threads_)
                         .masses;
                   });
@@ -100,7 +105,8 @@ class MassSolver {
     const Conflict conflict(sets);
     fit.scaling = choose_scaling(pilot, k_, threads_, [&](Stress& stress) {
       Monitor unobserved;
-      return Descent(stress, conflict, masses_from(first_labels_, std::ssize(sets)), {30, 1e-3},
+      return Descent(stress, conflict,
+                     masses_from(pilot.judged_part(first_labels_), std::ssize(sets)), {30, 1e-3},
                      unobserved, Threads(1))
           .lbfgs(from_labels)
           .finish();
@@ -118,6 +124,18 @@ class MassSolver {
       if (run.stress < best.stress) best = std::move(run);
     }
     if (monitor_.cancelled()) best.stop_reason = StopReason::cancelled;
+  }
+
+  /// A rough fit of the pilot. With ∅ the best masses may look little like a partition, and are
+  /// found only from a start that is mostly ignorant.
+  Eigen::MatrixXd rehearse(Stress& stress, const Labels& labels, double tol) {
+    const RunLimits limits{options_.max_iter, std::max(options_.tol, tol)};
+    const Eigen::MatrixXd crisp = masses_from(labels, n_sets_);
+    const MassRun run = descend(stress, crisp, from_labels, limits);
+    if (n_sets_ == k_ + 1) return run.masses;
+    const MassRun vague = descend(
+        stress, 0.2 * crisp + 0.8 * vacuous_masses(labels.size(), k_, n_sets_), 0.1, limits);
+    return vague.stress < 0.99 * run.stress ? vague.masses : run.masses;
   }
 
   MassRun descend(Stress& stress, Eigen::MatrixXd start, double spread, RunLimits limits) {

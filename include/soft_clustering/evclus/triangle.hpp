@@ -5,13 +5,25 @@
 
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/evclus/scaling.hpp"
-#include "soft_clustering/simd/products.hpp"
+#include "soft_clustering/evclus/strip_product.hpp"
 
 namespace soft_clustering::detail {
 
-/// The symmetric matrix Δ, as the square tiles of its upper triangle, strip after strip.
+/// The symmetric matrix Δ, in either precision.
+class ScaledMatrix {
+ public:
+  virtual ~ScaledMatrix() = default;
+
+  /// Over the pairs i < j.
+  virtual double sum_of_squares() const = 0;
+
+  /// Δ X.
+  virtual Eigen::MatrixXd times(const Eigen::MatrixXd& x) const = 0;
+};
+
+/// Δ as the square tiles of its upper triangle, strip after strip.
 template <class T>
-class Triangle {
+class Triangle : public ScaledMatrix {
  public:
   static constexpr Index side = panel_rows<T>;
 
@@ -42,11 +54,9 @@ class Triangle {
     sum_of_squares_ = squares.sum();
   }
 
-  /// Over the pairs i < j.
-  double sum_of_squares() const { return sum_of_squares_; }
+  double sum_of_squares() const override { return sum_of_squares_; }
 
-  /// Δ X. Each tile is read once, and serves both the rows that it spans and the columns.
-  Eigen::MatrixXd times(const Eigen::MatrixXd& x) const {
+  Eigen::MatrixXd times(const Eigen::MatrixXd& x) const override {
     const Index k = x.cols();
     const Panels<T> panels(x);
     const PanelSpan<const T> factors = panels.span();
@@ -54,36 +64,33 @@ class Triangle {
 
     // Strips are dealt to groups forwards and back, which evens out their lengths.
     const Index groups =
-        std::min<Index>(task_count(strips_ / 2, 0.1 * n_ * n_ * k), 4 + n_ / 1024 * 2);
+        std::min<Index>(task_count(strips_ / 2, 0.1 * n_ * n_ * k), 4 + n_ / 2048 * 2);
     std::vector<Panels<T>> partial(groups);
     threads_.run(groups, groups, [&](const Task& task) {
       partial[task.index] = Panels<T>(n_, k);
       partial[task.index].fill(0);
+      const Panels<T> lanes(side * side / 4, k);
       for (Index s = 0; s < strips_; ++s) {
         const Index turn = (strips_ - 1 - s) % (2 * groups);
         if (std::min(turn, 2 * groups - 1 - turn) != task.index) continue;
-        for (Index p = 0; p <= s; p += batch) {
-          const Index count = std::min(batch, s + 1 - p);
-          const PanelSpan<const T> tiles = strip(s).panels(p, count);
-          simd::add_inner_products(tiles, factors.panels(p, count), &product(s * side, 0), n_);
-          simd::combine<simd::Product>(tiles, simd::Factors<T>{factors.column(s, 0), 1, side},
-                                       partial[task.index].span().panels(p, count));
-        }
+        simd::dispatch<StripProduct<T>>(
+            typename StripProduct<T>::Operands{strip(s), factors, partial[task.index].span(),
+                                               &product(s * side, 0), n_, lanes.span().data});
       }
     });
     threads_.for_each(strips_, 0.5 * side * k * groups, [&](Index s) {
       const Index rows = std::min(side, n_ - s * side);
       for (const Panels<T>& part : partial) {
-        const Eigen::Map<const Matrix<T>> panel(part.span().column(s, 0), side, k);
-        product.middleRows(s * side, rows) += panel.topRows(rows).template cast<double>();
+        for (Index c = 0; c < k; ++c) {
+          Eigen::Map<Eigen::VectorXd>(&product(s * side, c), rows) +=
+              Eigen::Map<const Vector<T>>(part.span().column(s, c), rows).template cast<double>();
+        }
       }
     });
     return product;
   }
 
  private:
-  static constexpr Index batch = 8;  // tiles that stay in the second cache between their two uses
-
   PanelSpan<T> strip(Index s) const {
     return tiles_.span().panels(s * (s + 1) / 2, s + 1).columns(0, std::min(side, n_ - s * side));
   }

@@ -12,6 +12,21 @@
 
 namespace soft_clustering {
 
+namespace detail {
+
+/// -Σ u log2 u.
+struct Information {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static double run(const double* u, Index size) {
+    using V = simd::Pack<double, Bytes>;
+    V sum = 0;
+    for (Index i = 0; i < size; i += V::size) sum = sum - V::load(u + i) * log2(V::load(u + i));
+    return sum.sum();
+  }
+};
+
+}  // namespace detail
+
 /// The mean of Σ_k u_ik²: 1 if crisp, and 1/K if uniform.
 template <class Scalar>
 double partition_coefficient(const Matrix<Scalar>& memberships) {
@@ -23,8 +38,14 @@ double partition_coefficient(const Matrix<Scalar>& memberships) {
 template <class Scalar>
 double partition_entropy(const Matrix<Scalar>& memberships) {
   detail::require_not_empty(memberships.rows(), memberships.cols());
-  const auto u = memberships.array().template cast<double>();
-  return 0 - (u * u.max(1e-300).log()).sum() / memberships.rows();
+  constexpr Index chunk = 1024;
+  Eigen::VectorXd sums(detail::ceil_div(memberships.size(), chunk));
+  for (Index c = 0; c < sums.size(); ++c) {
+    double u[chunk] = {};
+    std::copy_n(memberships.data() + c * chunk, std::min(chunk, memberships.size() - c * chunk), u);
+    sums[c] = detail::simd::dispatch<detail::Information>(&u[0], chunk);
+  }
+  return sums.sum() * std::numbers::ln2 / memberships.rows();
 }
 
 struct ValidityOptions {

@@ -57,13 +57,21 @@ class FlushSubnormals {
 #endif
 
 template <class Kernel, class... Args>
-auto dispatch(const Args&... args) {
+auto dispatch_with_subnormals(const Args&... args) {
 #ifdef __x86_64__
-  const FlushSubnormals flush;
   if (vector_bytes() == 64) return run_avx512<Kernel>(args...);
   if (vector_bytes() == 32) return run_avx2<Kernel>(args...);
 #endif
   return run_baseline<Kernel>(args...);
+}
+
+/// For numbers that have been scaled near 1, where a subnormal is as good as 0.
+template <class Kernel, class... Args>
+auto dispatch(const Args&... args) {
+#ifdef __x86_64__
+  const FlushSubnormals flush;
+#endif
+  return dispatch_with_subnormals<Kernel>(args...);
 }
 
 }  // namespace soft_clustering::detail::simd

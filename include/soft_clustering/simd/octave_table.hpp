@@ -10,44 +10,38 @@
 
 namespace soft_clustering::detail::simd {
 
-/// Functions of x > 0 as cubic pieces. Each octave of x has the same number of pieces, so a power
+using Function = std::function<double(double x)>;
+using Tolerance = std::function<double(double x, double value, double slope)>;
+
+template <class V>
+struct Tangent {
+  V value, slope;
+};
+
+/// A function of x > 0 as cubic pieces. Each octave of x has the same number of pieces, so a power
 /// of x is as well resolved near 0 as anywhere, and the piece is read off the bits of x.
 template <class T>
 class OctaveTable {
  public:
-  using Function = std::function<double(double x)>;
-  using Tolerance = std::function<double(double x, double value, double slope)>;
-
-  template <class V>
-  struct Point {
-    V value, slope;
-  };
-
-  /// Tabulates each branch on [lowest, highest], finely enough to meet the tolerance. The branches
-  /// are called at ascending x within one attempt.
-  OctaveTable(const std::vector<Function>& branches, T lowest, T highest,
-              const Tolerance& tolerance)
+  /// Tabulates f on [lowest, highest], finely enough to meet the tolerance. Within one attempt, f
+  /// is called at ascending x.
+  OctaveTable(const Function& f, T lowest, T highest, const Tolerance& tolerance)
       : lowest_(lowest), highest_(highest) {
     constexpr Word most_pieces = 1 << 14;
-    for (double excess = build(branches, tolerance);
+    for (double excess = build(f, tolerance);
          excess > 1 && pieces_ < most_pieces && resolution_ < mantissa_bits<T> - 4;) {
       // Halving the pieces divides a cubic's error by 16.
       resolution_ += static_cast<int>(std::min(std::ceil(std::log2(excess) / 4), 2.0));
-      excess = build(branches, tolerance);
+      excess = build(f, tolerance);
     }
   }
 
-  T lowest() const { return lowest_; }
-
-  /// x is clamped to the table. Branch 1 serves the lanes where `branch` is positive.
-  template <bool Branched = false, class V>
-  SOFT_CLUSTERING_INLINE Point<V> at(const V& x, const V& branch) const {
+  /// x must be within the table.
+  template <class V>
+  SOFT_CLUSTERING_INLINE Tangent<V> at(const V& x) const {
     using Bits = typename V::Bits;
-    const Bits bits = min(max(x, lowest_), highest_).bits();
-    Bits piece = (bits >> (mantissa_bits<T> - resolution_)) - first_;
-    if constexpr (Branched)
-      piece = piece + (if_less(0, branch, V::from_bits(~Word(0)), 0).bits() & pieces_);
-
+    const Bits bits = x.bits();
+    const Bits piece = (bits >> (mantissa_bits<T> - resolution_)) - first_;
     const Bits mantissa = (Word(1) << mantissa_bits<T>)-1;
     const Bits exponent = bits >> mantissa_bits<T> << mantissa_bits<T>;
     const Bits one = V(1).bits();
@@ -56,6 +50,7 @@ class OctaveTable {
 
     Word offsets[V::size];
     (piece << 2).store(offsets);
+    asm("" : "+m"(offsets));  // loads are cheaper than taking the lanes out one by one
     V c[4];
     gather<V>(offsets, c[0].lo, c[1].lo, c[2].lo, c[3].lo);
     gather<V>(offsets + V::half, c[0].hi, c[1].hi, c[2].hi, c[3].hi);
@@ -69,33 +64,31 @@ class OctaveTable {
   static constexpr int group = 16 / sizeof(T);  // lanes that a shuffle moves cheaply
 
   /// Returns the worst ratio of error to tolerance.
-  double build(const std::vector<Function>& branches, const Tolerance& tolerance) {
+  double build(const Function& f, const Tolerance& tolerance) {
     const int shift = mantissa_bits<T> - resolution_;
     first_ = std::bit_cast<Word>(lowest_) >> shift;
     pieces_ = (std::bit_cast<Word>(highest_) >> shift) - first_ + 1;
     const auto knot = [&](Word piece) { return std::bit_cast<T>(Word((first_ + piece) << shift)); };
     coefficients_.clear();
     double excess = 0;
-    for (const Function& f : branches) {
-      double right = f(knot(0));
-      for (Word piece = 0; piece < pieces_; ++piece) {
-        const double x = knot(piece);
-        const double width = knot(piece + 1) - x;
-        // The cubic through t = 0, 1/4, 3/4 and 1 is continuous across knots, and worst at 1/2.
-        const double left = right;
-        const double a = f(x + width / 4) - left;
-        const double middle = f(x + width / 2) - left;
-        const double b = f(x + 3 * width / 4) - left;
-        right = f(x + width);
-        const double c = right - left;
-        const double c1 = 8 * a - 8 * b / 3 + c;
-        const double c3 = 16 * (2 * a - 2 * b + c) / 3;
-        const double c2 = c - c1 - c3;
-        for (const double entry : {left, c1, c2, c3})
-          coefficients_.push_back(static_cast<T>(entry));
-        const double error = std::abs(c1 / 2 + c2 / 4 + c3 / 8 - middle);
-        excess = std::max(excess, error / tolerance(x, std::abs(left), std::abs(c) / width));
-      }
+
+    double right = f(knot(0));
+    for (Word piece = 0; piece < pieces_; ++piece) {
+      const double x = knot(piece);
+      const double width = knot(piece + 1) - x;
+      // The cubic through t = 0, 1/4, 3/4 and 1 is continuous across knots, and worst at 1/2.
+      const double left = right;
+      const double a = f(x + width / 4) - left;
+      const double middle = f(x + width / 2) - left;
+      const double b = f(x + 3 * width / 4) - left;
+      right = f(x + width);
+      const double c = right - left;
+      const double c1 = 8 * a - 8 * b / 3 + c;
+      const double c3 = 16 * (2 * a - 2 * b + c) / 3;
+      const double c2 = c - c1 - c3;
+      for (const double entry : {left, c1, c2, c3}) coefficients_.push_back(static_cast<T>(entry));
+      const double error = std::abs(c1 / 2 + c2 / 4 + c3 / 8 - middle);
+      excess = std::max(excess, error / tolerance(x, std::abs(left), std::abs(c) / width));
     }
     return excess;
   }

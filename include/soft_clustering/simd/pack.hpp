@@ -35,6 +35,38 @@ SOFT_CLUSTERING_INLINE T sum_lanes(const typename Register<T, Bytes>::Type& x) {
   return sum_lanes<T, Bytes>(x, std::make_integer_sequence<int, Bytes / sizeof(T) / 2>());
 }
 
+/// The sums of neighbouring lanes: those of a, and then those of b.
+template <class Native, int... Lane>
+SOFT_CLUSTERING_INLINE void sum_pairs(const Native& a, const Native& b, Native& out,
+                                      std::integer_sequence<int, Lane...> /*lanes*/) {
+  out = __builtin_shufflevector(a, b, (2 * Lane)...) +
+        __builtin_shufflevector(a, b, (2 * Lane + 1)...);
+}
+
+/// The sum of each of four registers, in fewer steps than one at a time.
+template <class T, int Bytes>
+SOFT_CLUSTERING_INLINE void sum_four(const typename Register<T, Bytes>::Type* x, T* sums) {
+  constexpr int size = Bytes / sizeof(T);
+  constexpr auto lanes = std::make_integer_sequence<int, size>();
+  typename Register<T, Bytes>::Type low, high;
+  sum_pairs(x[0], x[1], low, lanes);
+  sum_pairs(x[2], x[3], high, lanes);
+  SOFT_CLUSTERING_UNROLL
+  for (int each = size / 2; each > 1; each /= 2) sum_pairs(low, high, low, lanes);
+  SOFT_CLUSTERING_UNROLL
+  for (int s = 0; s < 4; ++s) sums[s] = s < size ? low[s % size] : high[s % size];
+}
+
+/// Keeps a loaded value in its register. GCC would read it from memory again for each use.
+template <class Native>
+SOFT_CLUSTERING_INLINE void hold([[maybe_unused]] Native& x) {
+#if defined(__x86_64__) && !defined(__clang__)
+  Native copy = x;  // as an operand, a member or an element would stay in memory
+  asm("" : "+v"(copy));
+  x = copy;
+#endif
+}
+
 /// Two vector registers that act as one number. Two, so that a chain of dependent operations
 /// keeps the processor busy. Always passed by reference: by value, the calling convention would
 /// depend on the instruction set.
@@ -117,6 +149,13 @@ struct Pack {
   SOFT_CLUSTERING_INLINE friend Pack if_less(const Pack& a, const Pack& b, const Pack& then,
                                              const Pack& otherwise) {
     return {a.lo < b.lo ? then.lo : otherwise.lo, a.hi < b.hi ? then.hi : otherwise.hi};
+  }
+
+  SOFT_CLUSTERING_INLINE friend bool any_less(const Pack& a, const Pack& b) {
+    Pack held = b;  // GCC 12 compares lane by lane if a later branch repeats the comparison
+    hold(held.lo);
+    hold(held.hi);
+    return if_less(a, held, 1, 0).bits().sum() != 0;
   }
 
   /// Like `max`, it gives b where either is NaN.

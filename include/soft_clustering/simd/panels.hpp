@@ -6,7 +6,7 @@
 #include <memory>
 #include <new>
 
-#include "soft_clustering/core/types.hpp"
+#include "soft_clustering/core/pages.hpp"
 
 namespace soft_clustering::detail {
 
@@ -57,6 +57,7 @@ class Panels {
       : count_(ceil_div(rows, panel_rows<T>)),
         cols_(cols),
         data_(static_cast<T*>(::operator new(count_* cols* panel_rows<T> * sizeof(T), alignment))) {
+    prefer_huge_pages(data_.get(), count_ * span().stride * sizeof(T));
   }
 
   /// The rows past the matrix's last are 0.

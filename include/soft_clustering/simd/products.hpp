@@ -1,8 +1,9 @@
-// The two matrix kernels that carry nearly all the work of both methods.
+// The two matrix kernels that both methods are built from.
 #pragma once
 
 #include "soft_clustering/simd/pack.hpp"
 #include "soft_clustering/simd/panels.hpp"
+#include "soft_clustering/simd/prefetch.hpp"
 
 namespace soft_clustering::detail::simd {
 
@@ -40,6 +41,10 @@ struct AbsoluteDifference {
   }
 };
 
+/// How many columns a tile keeps in registers. AVX-512 has 32 of those, and the others 16.
+template <int Bytes>
+inline constexpr int tile_width = Bytes == 64 ? 4 : 2;
+
 /// out(i, k) = Σ_f term(x(i, f), y(f, k)), added to `out` if the term accumulates. For a masked
 /// term, the x.cols columns after those of x say which of its entries are present.
 template <class Term, class T>
@@ -47,18 +52,19 @@ struct Combine {
   template <int Bytes>
   SOFT_CLUSTERING_INLINE static void run(PanelSpan<const T> x, Factors<T> y, PanelSpan<T> out) {
     using V = Pack<T, Bytes>;
+    constexpr int width = tile_width<Bytes>;
     for (Index p = 0; p < out.count; ++p) {
       for (Index lane = 0; lane < panel_rows<T>; lane += 2 * V::size) {
         const T* from = x.data + p * x.stride + lane;
         T* to = out.data + p * out.stride + lane;
         Index k = 0;
-        for (; k + 2 <= out.cols; k += 2) tile<V, 2>(from, x.cols, y, k, to);
-        if (k < out.cols) tile<V, 1>(from, x.cols, y, k, to);
+        for (; k + width <= out.cols; k += width) tile<V, width>(from, x.cols, y, k, to);
+        for (; k < out.cols; ++k) tile<V, 1>(from, x.cols, y, k, to);
       }
     }
   }
 
-  /// Four registers of rows by Width columns: eight sums hide the latency of two FMA units.
+  /// Four registers of rows by Width columns.
   template <class V, int Width>
   SOFT_CLUSTERING_INLINE static void tile(const T* x, Index n_terms, const Factors<T>& y, Index k,
                                           T* out) {
@@ -72,10 +78,16 @@ struct Combine {
     const T* factor = y.data + k * y.k_step;
     for (const T* end = x + n_terms * height; x != end; x += height, factor += y.f_step) {
       SOFT_CLUSTERING_UNROLL
-      for (int s = 0; s < 2 * Width; ++s) {
-        const T* rows = x + s % 2 * V::size;
-        const V present = Term::masked ? V::load(rows + n_terms * height) : V(1);
-        sums[s] = Term::add(sums[s], V::load(rows), V(factor[s / 2 * y.k_step]), present);
+      for (int half = 0; half < 2; ++half) {
+        V rows = V::load(x + half * V::size);
+        hold(rows.lo);
+        hold(rows.hi);
+        const V present = Term::masked ? V::load(x + half * V::size + n_terms * height) : V(1);
+        SOFT_CLUSTERING_UNROLL
+        for (int c = 0; c < Width; ++c) {
+          sums[2 * c + half] =
+              Term::add(sums[2 * c + half], rows, V(factor[c * y.k_step]), present);
+        }
       }
     }
     SOFT_CLUSTERING_UNROLL
@@ -89,45 +101,64 @@ struct InnerProducts {
   using Span = PanelSpan<const T>;
 
   template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(Span x, Span y, double* totals, Index step) {
-    Index a = 0;
-    for (; a + 4 <= x.cols; a += 4) strip<Bytes, 4>(x, a, y, totals, step);
-    for (; a < x.cols; ++a) strip<Bytes, 1>(x, a, y, totals, step);
-  }
-
-  template <int Bytes, int Height>
-  SOFT_CLUSTERING_INLINE static void strip(const Span& x, Index a, const Span& y, double* totals,
-                                           Index step) {
-    // Any number of columns above one is a sum of twos and at most one three.
-    Index b = 0;
-    for (; y.cols - b == 2 || y.cols - b > 3; b += 2) {
-      tile<Bytes, Height, 2>(x, a, y, b, totals, step);
+  SOFT_CLUSTERING_INLINE static void run(Span x, Span y, double* totals, Index step,
+                                         Prefetch ahead) {
+    constexpr int width = Bytes == 64 ? 4 : 3;
+    ahead.pace(ceil_div(x.cols, 4) * ceil_div(y.cols, width) * x.count);
+    for (Index a = 0; a < x.cols; a += 4) {
+      for (Index b = 0; b < y.cols; b += width) {
+        const Span left = x.columns(a, std::min<Index>(4, x.cols - a));
+        const Span right = y.columns(b, y.cols - b);
+        double* corner = totals + a + b * step;
+        if (right.cols == 1) {
+          tile<Bytes, 1>(left, right, corner, step, ahead);
+        } else if (right.cols == 2) {
+          tile<Bytes, 2>(left, right, corner, step, ahead);
+        } else if (right.cols == 3 || width == 3) {
+          tile<Bytes, 3>(left, right, corner, step, ahead);
+        } else {
+          tile<Bytes, width>(left, right, corner, step, ahead);
+        }
+      }
     }
-    if (y.cols - b == 3) tile<Bytes, Height, 3>(x, a, y, b, totals, step);
-    if (y.cols - b == 1) tile<Bytes, Height, 1>(x, a, y, b, totals, step);
   }
 
-  template <int Bytes, int Height, int Width>
-  SOFT_CLUSTERING_INLINE static void tile(const Span& x, Index a, const Span& y, Index b,
-                                          double* totals, Index step) {
+  /// Up to four columns of x by Width of y. With fewer, the last is summed again and dropped.
+  template <int Bytes, int Width>
+  SOFT_CLUSTERING_INLINE static void tile(const Span& x, const Span& y, double* totals, Index step,
+                                          Prefetch& ahead) {
+    using Native = typename Register<T, Bytes>::Type;
     using InMemory = typename Register<T, Bytes>::InMemory;
-    constexpr Index per_column = panel_rows<T> * sizeof(T) / Bytes;
-    typename Register<T, Bytes>::Type sums[Height * Width];
+    constexpr Index lanes = Bytes / sizeof(T);
+    Native sums[4 * Width];
     SOFT_CLUSTERING_UNROLL
-    for (int s = 0; s < Height * Width; ++s) sums[s] = Pack<T, Bytes>(0).lo;
+    for (Native& sum : sums) sum = Native{};
     for (Index p = 0; p < x.count; ++p) {
-      const auto* xs = reinterpret_cast<const InMemory*>(x.data + p * x.stride + a * panel_rows<T>);
-      const auto* ys = reinterpret_cast<const InMemory*>(y.data + p * y.stride + b * panel_rows<T>);
-      for (Index r = 0; r < per_column; ++r) {
+      ahead.step();
+      const T* xs = x.data + p * x.stride;
+      const T* ys = y.data + p * y.stride;
+      for (const T* end = xs + panel_rows<T>; xs != end; xs += lanes, ys += lanes) {
+        Native right[Width];
         SOFT_CLUSTERING_UNROLL
-        for (int s = 0; s < Height * Width; ++s) {
-          sums[s] += xs[s / Width * per_column + r] * ys[s % Width * per_column + r];
+        for (int b = 0; b < Width; ++b) {
+          right[b] = *reinterpret_cast<const InMemory*>(ys + b * panel_rows<T>);
+          hold(right[b]);
+        }
+        SOFT_CLUSTERING_UNROLL
+        for (int a = 0; a < 4; ++a) {
+          Native left = *reinterpret_cast<const InMemory*>(xs + std::min<Index>(a, x.cols - 1) *
+                                                                    panel_rows<T>);
+          hold(left);
+          SOFT_CLUSTERING_UNROLL
+          for (int b = 0; b < Width; ++b) sums[4 * b + a] += left * right[b];
         }
       }
     }
     SOFT_CLUSTERING_UNROLL
-    for (int s = 0; s < Height * Width; ++s) {
-      totals[a + s / Width + (b + s % Width) * step] += sum_lanes<T, Bytes>(sums[s]);
+    for (int b = 0; b < Width; ++b) {
+      T four[4];
+      sum_four<T, Bytes>(sums + 4 * b, four);
+      for (Index a = 0; a < x.cols; ++a) totals[a + b * step] += four[a];
     }
   }
 };
@@ -138,8 +169,9 @@ void combine(PanelSpan<const std::type_identity_t<T>> x, Factors<T> y, PanelSpan
 }
 
 template <class T>
-void add_inner_products(PanelSpan<const T> x, PanelSpan<const T> y, double* totals, Index step) {
-  dispatch<InnerProducts<T>>(x, y, totals, step);
+void add_inner_products(PanelSpan<const T> x, PanelSpan<const T> y, double* totals, Index step,
+                        Prefetch ahead = {}) {
+  dispatch<InnerProducts<T>>(x, y, totals, step, ahead);
 }
 
 }  // namespace soft_clustering::detail::simd

@@ -1,0 +1,117 @@
+// What the root finder knows of a weight. It is worked out once, and the weight is not called
+// again.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <tuple>
+
+#include "soft_clustering/simd/curve.hpp"
+
+namespace soft_clustering::detail {
+
+/// The inverse of an increasing function on (0, 1), quick when asked at ascending values.
+class AscendingInverse {
+ public:
+  explicit AscendingInverse(std::function<double(double)> f) : f_(std::move(f)) {}
+
+  double operator()(double target) {
+    if (target <= f_low_) std::tie(low_, f_low_) = std::pair(0.0, 0.0);
+    double high = low_;
+    double f_high = f_low_;
+    for (double growth = 1.02; f_high < target && high < top; growth *= growth) {
+      std::tie(low_, f_low_) = std::pair(high, f_high);
+      high = std::clamp(high * growth, 1e-30, top);
+      f_high = f_(high);
+    }
+    if (f_high < target) return top;
+    // Regula falsi, with every third step a bisection so that a bad curve cannot stall it.
+    for (int step = 1; step < 200 && high - low_ > 1e-14; ++step) {
+      const double t = step % 3 == 0 ? 0.5 : (target - f_low_) / (f_high - f_low_);
+      const double u = std::max(low_ + t * (high - low_), 1e-300);
+      const double f_u = f_(u);
+      const double miss = (target - f_u) * (high - low_) / (f_high - f_low_);
+      (f_u < target ? std::tie(low_, f_low_) : std::tie(high, f_high)) = std::pair(u, f_u);
+      if (std::abs(miss) < 1e-14 * u) break;
+    }
+    return low_ + (high - low_) * (target - f_low_) / (f_high - f_low_);
+  }
+
+ private:
+  static constexpr double top = 1 - 1e-9;
+  std::function<double(double)> f_;
+  double low_ = 0, f_low_ = 0;
+};
+
+template <class T>
+struct WeightCurves {
+  using Curve = simd::Curve<T>;
+  using Function = simd::Function;
+  static constexpr T negligible =
+      sizeof(T) == 8 ? 0x1p-36 : 0x1p-23;  // a membership that counts as 0
+  static constexpr double accuracy = sizeof(T) == 8 ? 1e-10 : 5e-7;
+
+  /// f(x) and f(1 - x) up to x = 1/2, so that both ends of (0, 1) are resolved.
+  struct Halves {
+    explicit Halves(const Function& f)
+        : lower(f, negligible, T(0.5), tolerance),
+          upper([&](double x) { return f(1 - x); }, negligible, T(0.5), tolerance) {}
+
+    static double tolerance(double /*x*/, double value, double slope) {
+      return accuracy * (value + slope) + 1e-14;
+    }
+
+    /// f(1 - v), and its slope up to the sign.
+    template <bool WithSlope = true, class V>
+    SOFT_CLUSTERING_INLINE simd::Tangent<V> at_complement(const V& v) const {
+      const auto near_one = upper.template at<WithSlope>(v);
+      if (!any_less(T(0.5), v)) return near_one;
+      const auto near_zero = lower.template at<WithSlope>(V(1) - v);
+      return {if_less(T(0.5), v, near_zero.value, near_one.value),
+              if_less(T(0.5), v, near_zero.slope, near_one.slope)};
+    }
+
+    Curve lower, upper;
+  };
+
+  WeightCurves(const Function& g, const Function& g_prime)
+      : slope_at_zero(g_prime(1e-300)),
+        value(g),
+        derivative(g_prime),
+        inverse(invert(g_prime, slope_at_zero)) {
+    if (clips() || inverse.quotient().empty()) return;
+    // If h were its tangent at 0, the others would get v = h′(0) g′(1 - v) Σ r_j.
+    const auto share = [&](double v) {
+      return v / (v + inverse.quotient()[0] * g_prime(std::min(1 - v, 1 - 1e-16)));
+    };
+    guess.emplace(AscendingInverse(share), negligible, T(0.999),
+                  [](double, double v, double) { return 2e-3 * v; });
+  }
+
+  /// Whether a far centre gets exactly 0.
+  bool clips() const { return slope_at_zero > 1e-12; }
+
+  /// No centre but the nearest can get more than 1/2, so this is never needed near u = 1, where it
+  /// may be singular.
+  static Curve invert(const Function& g_prime, double at_zero) {
+    const auto rise = [&](double u) { return g_prime(u) - at_zero; };
+    const double lowest = std::max({rise(negligible), at_zero * std::numeric_limits<T>::epsilon(),
+                                    std::numeric_limits<T>::min() * 0x1p30});
+    return Curve(AscendingInverse(rise), static_cast<T>(lowest),
+                 static_cast<T>(std::max(rise(0.53), lowest)), [&](double x, double, double slope) {
+                   return accuracy + 4e-15 * (x + at_zero) * slope;  // g′ itself is rounded
+                 });
+  }
+
+  double slope_at_zero;
+  Halves value, derivative;
+  Curve inverse;  // h: u as a function of g′(u) - g′(0)
+
+  /// If h is a polynomial that clips nothing: about what the other centres get in all, as a
+  /// function of what they would get under g(u) = u².
+  std::optional<Curve> guess;
+};
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "soft_clustering/core/errors.hpp"
+#include "soft_clustering/simd/chebyshev.hpp"
+#include "soft_clustering/simd/octave_table.hpp"
+
+namespace soft_clustering::detail::simd {
+
+/// Σ c_i x^i for an even number of terms. Even and odd powers go apart, so that neither waits.
+template <class V, class Coefficient>
+SOFT_CLUSTERING_INLINE V power_series(const Coefficient* first, Index count, const V& x) {
+  const V square = x * x;
+  const Coefficient* c = first + count - 2;
+  V even = c[0];
+  V odd = c[1];
+  while (c != first) {
+    c -= 2;
+    even = mul_add(even, square, c[0]);
+    odd = mul_add(odd, square, c[1]);
+  }
+  return mul_add(odd, x, even);
+}
+
+/// A fast stand-in for a function on [lowest, highest]: one polynomial if the function is smooth
+/// enough down to 0, and otherwise a table, which is slower.
+template <class T>
+class Curve {
+ public:
+  Curve(const Function& f, T lowest, T highest, const Tolerance& tolerance)
+      : lowest_(lowest), highest_(highest) {
+    if (!fit_polynomial(f, tolerance)) table_.emplace(f, lowest, highest, tolerance);
+  }
+
+  T lowest() const { return lowest_; }
+  T highest() const { return highest_; }
+
+  /// The coefficients of (f(x) - f(0)) / x; none for a table.
+  const std::vector<T>& quotient() const { return quotient_; }
+
+  /// x is clamped to the range.
+  template <bool WithSlope = true, class V>
+  SOFT_CLUSTERING_INLINE Tangent<V> at(const V& x) const {
+    const V inside = min(max(x, lowest_), highest_);
+    if (table_) return table_->at(inside);
+    return {
+        mul_add(power_series(quotient_.data(), std::ssize(quotient_), inside), inside, at_zero_),
+        WithSlope ? power_series(slope_.data(), std::ssize(slope_), inside) : V(0)};
+  }
+
+ private:
+  static double sum(const auto& powers, double x) {
+    double total = 0;
+    for (auto c = powers.rbegin(); c != powers.rend(); ++c) total = total * x + *c;
+    return total;
+  }
+
+  /// Fitting the quotient keeps a small value accurate.
+  bool fit_polynomial(const Function& f, const Tolerance& tolerance) {
+    const double at_zero = f(0x1p-52);
+    const ChebyshevSeries series([&](double x) { return (f(x) - at_zero) / x; }, highest_);
+    const double top = std::abs(f(highest_));
+    const std::vector<double> q = series.powers(tolerance(highest_, top, 0) / highest_ / 4);
+    if (q.size() == ChebyshevSeries::n_nodes) return false;
+
+    std::vector<double> derivative = q;
+    for (Index i = 0; i < std::ssize(q); ++i) derivative[i] *= static_cast<double>(i + 1);
+    const std::vector<T> rounded(q.begin(), q.end());
+    for (double x = lowest_; x < highest_; x = std::min(4 * x, x + highest_ / 61.0)) {
+      const double wanted = f(x);
+      const double error = std::abs(at_zero + x * sum(rounded, x) - wanted);
+      if (!is_finite(error) || error > tolerance(x, std::abs(wanted), std::abs(sum(derivative, x))))
+        return false;
+    }
+    // The slope only steers Newton's method, and can do with fewer terms.
+    const std::vector<double> slope =
+        ChebyshevSeries([&](double x) { return sum(derivative, x); }, highest_)
+            .powers((sizeof(T) == 8 ? 1e-5 : 1e-3) * std::abs(sum(q, highest_)));
+    at_zero_ = static_cast<T>(at_zero);
+    quotient_ = rounded;
+    slope_.assign(slope.begin(), slope.end());
+    return true;
+  }
+
+  T lowest_, highest_, at_zero_ = 0;
+  std::vector<T> quotient_, slope_;
+  std::optional<OctaveTable<T>> table_;
+};
+
+}  // namespace soft_clustering::detail::simd
