@@ -1,0 +1,81 @@
+// The two hot loops against the machine's limits, and each weight against the classical one.
+#include <cstdio>
+
+#include "machine.hpp"
+
+namespace benchmarks {
+namespace {
+
+/// A user's weight, with only g and g′.
+struct Circle {
+  double value(double u) const { return 1 - std::sqrt(1 - u * u); }
+  double derivative(double u) const { return u / std::sqrt(1 - u * u); }
+};
+
+template <class Scalar = double, class Weight>
+double iteration(const MatrixXd& x, Index k, const Weight& weight, Index n_threads = 0) {
+  return seconds_per_iteration(start_for(x, k), 21, [&](sc::CMWFOptions options) {
+    options.n_threads = n_threads;
+    sc::CMWFFuzzyCMeans<Weight, Scalar>(options, weight).fit(x);
+  });
+}
+
+void c_means_kernel(Index n, Index d, Index k, double multiply_adds) {
+  using namespace sc::weights;
+  const MatrixXd x = datasets::blobs(n, d, k, 100, 6).x;
+  const double classical = iteration(x, k, G1());
+  // For each point and centre: d multiply-adds for the distance, and d + 1 for the sums.
+  const double arithmetic = static_cast<double>(n * k * (2 * d + 1)) / multiply_adds;
+  const double reading = seconds_to_read(8.0 * n * d);
+  std::printf("\nC-means, %td x %td, K = %td\n", n, d, k);
+  std::printf(
+      "  G1(2) iteration    %.2f ms, %.0f%% of the limit (multiply-adds %.2f ms, reading %.2f "
+      "ms)\n",
+      1e3 * classical, 100 * std::max(arithmetic, reading) / classical, 1e3 * arithmetic,
+      1e3 * reading);
+  std::printf("  speed-up           float %.2f, all threads over one %.2f\n",
+              classical / iteration<float>(x, k, G1()), iteration(x, k, G1(), 1) / classical);
+  std::printf("  time over G1(2)   ");
+  const auto show = [&](const char* name, const auto& weight) {
+    std::printf(" %s %.1f", name, iteration(x, k, weight) / classical);
+  };
+  show("G1(1.3)", G1(1.3));
+  show("G2", G2());
+  show("G3", G3());
+  show("G4", G4());
+  show("G5", G5());
+  show("G6", G6());
+  show("G7", G7());
+  show("user's", Circle());
+  std::puts("");
+}
+
+void evclus_kernel(Index n, Index k, double multiply_adds) {
+  const double time = seconds_per_evaluation(datasets::blobs(n, 2, k, 100).x, k);
+  const double reading = seconds_to_read(sc::detail::Triangle<float>::bytes(n));
+  const double arithmetic = static_cast<double>(n * n * k) / (2 * multiply_adds);  // in float
+  std::printf(
+      "  n = %5td, K = %2td  %6.2f ms, %.0f%% of the limit (multiply-adds %.2f ms, reading %.2f "
+      "ms)\n",
+      n, k, 1e3 * time, 100 * std::max(arithmetic, reading) / time, 1e3 * arithmetic,
+      1e3 * reading);
+}
+
+}  // namespace
+
+void kernels() {
+  const double multiply_adds = multiply_adds_per_second();
+  std::printf(
+      "Machine: %d threads, %d-bit vectors, %.1f GB/s from memory, %.1f G multiply-adds/s in "
+      "double\n",
+      sc::detail::Threads().size(), 8 * sc::detail::simd::vector_bytes(), 1 / seconds_to_read(1e9),
+      multiply_adds / 1e9);
+  c_means_kernel(1000000, 3, 4, multiply_adds);
+  c_means_kernel(1000000, 8, 16, multiply_adds);
+  c_means_kernel(100000, 64, 32, multiply_adds);
+  std::puts("\nEVCLUS, one evaluation of stress and gradient");
+  for (const Index n : {2000, 5000, 20000}) evclus_kernel(n, 4, multiply_adds);
+  evclus_kernel(5000, 15, multiply_adds);
+}
+
+}  // namespace benchmarks

@@ -1,0 +1,31 @@
+// The parts of the benchmark program. Each prints one or more tables.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "soft_clustering/soft_clustering.hpp"
+#include "support/datasets.hpp"
+
+namespace benchmarks {
+
+namespace sc = soft_clustering;
+using datasets::Dataset;
+using datasets::Random;
+using Eigen::Index;
+using Eigen::MatrixXd;
+
+void kernels();
+void sweep();
+void quality();
+void generated();
+void table2();
+void landmarks();
+void blocks();
+void dense_memory();
+void c_means_memory();
+
+/// Our side of compare.py.
+void contend(const std::vector<std::string>& arguments);
+
+}  // namespace benchmarks

@@ -1,0 +1,122 @@
+// Every public operation on awkward shapes, to find cliffs.
+#include <cstdio>
+
+#include "timing.hpp"
+
+namespace benchmarks {
+namespace {
+
+using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// `work` takes the number of threads.
+void line(const char* name, const std::function<void(Index)>& work) {
+  const double all = seconds([&] { work(0); }, 2, 0.1);
+  const double one = seconds([&] { work(1); }, 2, 0.1);
+  std::printf("  %-34s %10.3f %6.2f\n", name, 1e3 * all, one / all);
+}
+
+MatrixXd with_gaps(MatrixXd x) {
+  for (Index e = x.rows(); e < x.size(); e += 11) x(e) = datasets::missing;
+  return x;
+}
+
+template <class Weight = sc::weights::G1, class Scalar = double>
+void c_means_line(const char* name, const auto& x, sc::CMWFOptions options,
+                  const Eigen::VectorXd& weights = {}) {
+  line(name, [&](Index threads) {
+    options.n_threads = threads;
+    sc::CMWFFuzzyCMeans<Weight, Scalar>(options).fit(x, weights);
+  });
+}
+
+void sweep_c_means(Index n, Index d, Index k) {
+  using namespace sc::weights;
+  std::printf("\nC-means, %td x %td, K = %td\n", n, d, k);
+  const MatrixXd x = datasets::blobs(n, d, k, 200, 7).x;
+  const sc::CMWFOptions plain{.n_clusters = k, .random_state = 0};
+  c_means_line("fit", x, plain);
+  c_means_line("fit, row-major", RowMajor(x), plain);
+  c_means_line<G1, float>("fit, float", Eigen::MatrixXf(x.cast<float>()), plain);
+  c_means_line("fit, values near 1e-300", MatrixXd(1e-300 * x), plain);
+  c_means_line("fit, subnormal values", MatrixXd(1e-310 * x), plain);
+  c_means_line<G4>("fit, G4", x, plain);
+  c_means_line<G6>("fit, G6", x, plain);
+  c_means_line("fit, sample weights", x, plain, Eigen::VectorXd::LinSpaced(n, 1, 2));
+  c_means_line("fit, noise cluster", x,
+               {.n_clusters = k, .random_state = 0, .noise_distance = 5 * std::sqrt(d)});
+  c_means_line("fit, missing cells", with_gaps(x),
+               {.n_clusters = k, .random_state = 0, .allow_missing = true});
+  line("fit in blocks", [&](Index threads) {
+    sc::CMWFFuzzyCMeans fcm({.n_clusters = k, .random_state = 0, .n_threads = threads});
+    fcm.fit_in_blocks(x);
+  });
+  line("scan of K - 1 to K + 1", [&](Index threads) {
+    sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0, .n_threads = threads}), x, k - 1,
+                      k + 1);
+  });
+  const auto fcm = sc::CMWFFuzzyCMeans(plain).fit(x);
+  const MatrixXd& u = fcm.memberships();
+  volatile double index = 0;
+  line("predict", [&](Index threads) { fcm.model().predict(x, threads); });
+  line("partition coefficient and entropy",
+       [&](Index) { index = sc::partition_coefficient(u) + sc::partition_entropy(u); });
+  line("Xie-Beni",
+       [&](Index threads) { index = sc::xie_beni(x, u, fcm.centers(), {.n_threads = threads}); });
+  line("fuzzy silhouette",
+       [&](Index threads) { index = sc::fuzzy_silhouette(x, u, {.n_threads = threads}); });
+  line("adjusted Rand index",
+       [&](Index) { index = sc::adjusted_rand_index(fcm.labels(), fcm.labels()); });
+}
+
+void sweep_evclus(Index n, Index d, Index k) {
+  std::printf("\nEVCLUS, %td x %td, K = %td\n", n, d, k);
+  const MatrixXd x = datasets::blobs(n, d, k, 200, 7).x;
+  const auto fit = [&](const char* name, const auto& input, sc::EVCLUSOptions options = {}) {
+    options.n_clusters = k;
+    options.random_state = 0;
+    line(name, [&](Index threads) {
+      options.n_threads = threads;
+      sc::EVCLUS(options).fit(input);
+    });
+  };
+  const auto ev = sc::EVCLUS({.n_clusters = k, .random_state = 0}).fit(x);
+  const auto distance = [&](Index i, Index j) { return (x.row(i) - x.row(j)).norm(); };
+  fit("fit", x);
+  fit("fit, its scaling given", x, {.scaling = ev.scaling()});
+  fit("fit, row-major float", Eigen::Matrix<float, -1, -1, Eigen::RowMajor>(x.cast<float>()));
+  fit("fit, values near 1e-300", MatrixXd(1e-300 * x));
+  fit("fit, Manhattan", x, {.metric = sc::Metric::manhattan});
+  fit("fit, cosine", x, {.metric = sc::Metric::cosine});
+  fit("fit, missing cells", with_gaps(x), {.allow_missing = true});
+  fit("fit, empty set", x, {.focal_sets = sc::FocalSets().with_empty_set()});
+  fit("fit, pairs of clusters", x, {.focal_sets = sc::FocalSets::pairs()});
+  fit("fit, callable", sc::pairwise(n, distance));
+  fit("fit, 50 partners", sc::random_partners(n, 50, distance));
+  if (n <= sc::dense_limit) {
+    const MatrixXd square = datasets::distances(x, x);
+    std::vector<double> triangle;
+    for (Index j = 0; j < n; ++j)
+      triangle.insert(triangle.end(), &square(j, j) + 1, &square(j, j) + n - j);
+    fit("fit, square matrix", square, {.metric = sc::Metric::precomputed});
+    fit("fit, row-major square matrix", RowMajor(square), {.metric = sc::Metric::precomputed});
+    fit("fit, condensed", sc::condensed(triangle));
+  }
+  line("extend", [&](Index threads) { ev.model().extend(x, threads); });
+  line("Shepard diagram", [&](Index) { ev.shepard(x); });
+}
+
+}  // namespace
+
+void sweep() {
+  std::printf("  %-34s %10s %s\n", "", "ms", "speed-up over one thread");
+  sweep_c_means(101, 5, 3);
+  sweep_c_means(3001, 13, 7);
+  sweep_c_means(700001, 5, 11);
+  sweep_c_means(30011, 150, 5);
+  sweep_evclus(101, 5, 3);
+  sweep_evclus(901, 13, 7);
+  sweep_evclus(4501, 7, 5);
+  sweep_evclus(100003, 5, 6);
+}
+
+}  // namespace benchmarks
