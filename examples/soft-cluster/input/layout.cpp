@@ -18,23 +18,33 @@ void refuse_binary(std::string_view bytes) {
   }
 }
 
+// Whether spaces alone stand between two numbers. They also occur in names, as in "sample 12,5".
+bool has_spaced_numbers(const std::vector<Record>& sample, const InputOptions& options) {
+  return std::any_of(sample.begin(), sample.end(), [&](const Record& record) {
+    const auto are_spaced = [&](const Field& a, const Field& b) {
+      return read_cell(a.text, options).is_numeric() && read_cell(b.text, options).is_numeric() &&
+             std::find(a.text.end(), b.text.begin(), '\t') == b.text.begin();
+    };
+    return std::adjacent_find(record.fields.begin(), record.fields.end(), are_spaced) !=
+           record.fields.end();
+  });
+}
+
 // The separator that leaves the most text in numbers, which tells 1,5;2,5 from 1,5,2,5.
 char find_separator(Text text, const InputOptions& options) {
   char best = ';';  // for one column, in which a comma is then a decimal mark
   std::size_t most_bytes = 0;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
     text.separator = separator;
-    std::size_t bytes = 0, numbers = 0;
+    std::size_t bytes = 0;
     const std::vector<Record> sample = sample_records(text);
     for (const Record& record : sample) {
       for (const Field& field : record.fields) {
         if (record.size() < 2 || !read_cell(field.text, options).is_numeric()) continue;
         bytes += field.text.size();
-        ++numbers;
       }
     }
-    // Spaces are common inside names, as in "sample 12,5".
-    if (separator == ' ' && most_bytes > 0 && numbers <= sample.size()) continue;
+    if (separator == ' ' && most_bytes > 0 && !has_spaced_numbers(sample, options)) continue;
     if (bytes > most_bytes) std::tie(best, most_bytes) = std::pair(separator, bytes);
   }
   return best;

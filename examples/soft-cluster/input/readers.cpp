@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <set>
 
 #include "input/layout.hpp"
 #include "input/limits.hpp"
@@ -54,12 +55,30 @@ std::vector<std::string> read_labels(std::string_view bytes, std::size_t n) {
   // There may be no numbers to tell the separator by, and "group 1" is one label.
   const std::size_t mark = text.bytes.find_first_of("\t;,");
   text.separator = mark == std::string_view::npos ? ',' : text.bytes[mark];
+  std::vector<Record> records;
+  for (Record record; take_record(text, record);) records.push_back(record);
+  if (records.size() == n + 1) records.erase(records.begin());
+  if (records.size() != n)
+    throw InputError(counted(records.size(), "label"), " for ", n, " objects");
+
+  // Classes, unlike names and remarks, are neither all different nor all the same.
   std::vector<std::string> labels;
-  for (Record record; take_record(text, record);) {
-    labels.push_back(record.fields[std::max<std::size_t>(record.filled(), 1) - 1].unescaped());
+  std::size_t chosen = 0;
+  for (std::size_t j = 0; j < records[0].size(); ++j) {
+    std::vector<std::string> column;
+    column.reserve(n);
+    for (const Record& record : records)
+      column.push_back(j < record.size() ? record.fields[j].unescaped() : "");
+    const std::size_t distinct = std::set(column.begin(), column.end()).size();
+    const bool has_classes = distinct > 1 && distinct < n;
+    if (has_classes && chosen > 0) {
+      throw InputError("columns ", chosen, " and ", j + 1,
+                       " could both be the labels. Keep only one");
+    }
+    if (has_classes || (chosen == 0 && j < std::max<std::size_t>(records[0].filled(), 1)))
+      labels = std::move(column);
+    if (has_classes) chosen = j + 1;
   }
-  if (labels.size() == n + 1) labels.erase(labels.begin());
-  if (labels.size() != n) throw InputError(counted(labels.size(), "label"), " for ", n, " objects");
   return labels;
 }
 

@@ -312,9 +312,17 @@ TEST_CASE("NumPy arrays") {
   CHECK(read_dataset({*file, file}, {}).values.data.get() == file->data() + 128);  // in place
 }
 
+TEST_CASE("a number in a name is not a column") {
+  check_forms({"name\tx\ty\nplot 1\t1.5\t20\nplot 2\t-3\t4.25\nplot 7\t7.5\t6.5\n",
+               "name;x;y\nplot 1;1,5;20\nplot 2;-3;4,25\nplot 7;7,5;6,5\n"},
+              {}, table, {"plot 1", "plot 2", "plot 7"});
+}
+
 TEST_CASE("a file of labels") {
   for (const char* text : {"u\nv 1\n", "class\nu\nv 1\n", ",x\n1,u\n2,v 1\n", "a,u\nb,v 1\n"}) {
     CHECK(read_labels(text, 2) == Strings{"u", "v 1"});
   }
+  CHECK(read_labels("u,a,seen\nu,b,seen\nv,c,seen\n", 3) == Strings{"u", "u", "v"});
+  CHECK_THROWS_WITH(read_labels("u,a\nu,b\nv,b\n", 3), says("columns 1 and 2"));
   CHECK_THROWS_WITH(read_labels("1\n2\n", 5), says("2 labels for 5 objects"));
 }
