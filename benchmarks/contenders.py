@@ -50,6 +50,8 @@ def best_time(work: Callable[[], Any]) -> tuple[float, Any]:
                 best = min(best, time.perf_counter() - start)
                 if time.perf_counter() - begin > 1:
                     break
+        if best > 20:  # too slow to repeat
+            break
     return best, result
 
 

@@ -1,0 +1,7 @@
+foreach(name evclus fuzzy_c_means)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE soft_clustering::soft_clustering)
+  if(SOFT_CLUSTERING_TESTS)
+    add_test(NAME example_${name} COMMAND example_${name})
+  endif()
+endforeach()

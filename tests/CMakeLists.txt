@@ -35,7 +35,8 @@ if(NOT Catch2_VERSION VERSION_GREATER_EQUAL 3)
 endif()
 
 add_test_program(estimator_tests cmwf_test.cpp contract_test.cpp credal_partition_test.cpp
-                 evclus_test.cpp metrics_test.cpp property_test.cpp public_data_test.cpp)
+                 evclus_test.cpp metrics_test.cpp property_test.cpp public_data_test.cpp
+                 threads_test.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(estimator_tests PRIVATE Threads::Threads)
 foreach(group cmwf contract credal evclus metrics property threads)
@@ -47,6 +48,11 @@ else()
   add_test(NAME public_data COMMAND "${CMAKE_COMMAND}" -E echo "no data in ${SOFT_CLUSTERING_DATA_DIR}")
   set_tests_properties(public_data PROPERTIES SKIP_REGULAR_EXPRESSION "no data")
 endif()
+
+# A quick build for ThreadSanitizer.
+add_executable(thread_tests EXCLUDE_FROM_ALL threads_test.cpp)
+target_link_libraries(thread_tests PRIVATE library_test_support Threads::Threads)
+set_target_properties(thread_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 set(kernel_sources membership_step_test.cpp simd_test.cpp stress_test.cpp)
 add_test_program(kernel_tests ${kernel_sources})
@@ -69,3 +75,19 @@ if(TARGET MPI::MPI_CXX)
       "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_btl=^tcp,openib;OMPI_MCA_btl_vader_single_copy_mechanism=none")
   endforeach()
 endif()
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+set(extract "${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake")
+add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} "${extract}" VERBATIM
+                   COMMAND "${CMAKE_COMMAND}" "-DPAGES=${pages}" -DOUTPUT=manual.cpp -P "${extract}")
+add_executable(manual manual.cpp)
+target_link_libraries(manual PRIVATE soft_clustering)
+target_include_directories(manual PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(manual PRIVATE SOFT_CLUSTERING_DATA_DIR="")
+target_compile_options(manual PRIVATE -O0 -Wno-unused-variable -Wno-unused-but-set-variable -Wno-shadow)
+set_target_properties(manual PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+if(TARGET MPI::MPI_CXX)
+  target_link_libraries(manual PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(manual PRIVATE HAS_MPI)
+endif()
+add_test(NAME manual COMMAND manual)

@@ -1,8 +1,7 @@
 // Between the tool's plain types and the library's, for both methods.
 #pragma once
 
-#include <soft_clustering/core/base.hpp>
-#include <soft_clustering/scan.hpp>
+#include <soft_clustering/soft_clustering.hpp>
 
 #include "fit/model.hpp"
 #include "messages.hpp"

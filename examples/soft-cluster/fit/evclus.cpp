@@ -1,7 +1,6 @@
 // EVCLUS, on features or dissimilarities.
 #include <cmath>
 #include <soft_clustering/evclus.hpp>
-#include <soft_clustering/metrics/adjusted_rand_index.hpp>
 
 #include "fit/bridge.hpp"
 #include "input/cells.hpp"

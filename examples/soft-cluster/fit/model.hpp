@@ -1,8 +1,8 @@
 // Every model that the tool can fit, save and load.
 #pragma once
 
-#include <soft_clustering/cmwf/model.hpp>
-#include <soft_clustering/evclus/model.hpp>
+#include <soft_clustering/cmwf_fuzzy_c_means.hpp>
+#include <soft_clustering/evclus.hpp>
 #include <variant>
 
 #include "fit/fit.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/membership_step.hpp"
-#include "soft_clustering/core/points.hpp"
+#include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/products.hpp"
 
 namespace soft_clustering::detail {

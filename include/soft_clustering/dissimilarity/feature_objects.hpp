@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
-#include "soft_clustering/core/points.hpp"
 #include "soft_clustering/dissimilarity/inputs.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/products.hpp"
 
 namespace soft_clustering::detail {

@@ -1,0 +1,21 @@
+# Defines install_packages, which installs those of the named Debian or Ubuntu packages that are
+# missing. One that the distribution lacks is left for CMake to fetch.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  missing=
+  for package; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing="$missing $package"
+  done
+  [ -n "$missing" ] || return 0
+  as_root=env
+  [ "$(id -u)" = 0 ] || as_root="sudo env"
+  echo "Installing$missing"
+  $as_root apt-get update -qq
+  available=
+  for package in $missing; do
+    if apt-cache show "$package" >/dev/null 2>&1; then available="$available $package"; fi
+  done
+  $as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $available \
+    >/dev/null
+}
