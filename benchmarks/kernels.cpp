@@ -12,42 +12,51 @@ struct Circle {
   double derivative(double u) const { return u / std::sqrt(1 - u * u); }
 };
 
+struct Variant {
+  const char* name;
+  std::function<void(const MatrixXd&, sc::CMWFOptions)> fit;
+  double best = 1e300;
+};
+
 template <class Scalar = double, class Weight>
-double iteration(const MatrixXd& x, Index k, const Weight& weight, Index n_threads = 0) {
-  return seconds_per_iteration(start_for(x, k), 21, [&](sc::CMWFOptions options) {
-    options.n_threads = n_threads;
-    sc::CMWFFuzzyCMeans<Weight, Scalar>(options, weight).fit(x);
-  });
+Variant variant(const char* name, const Weight& weight, Index n_threads = 0) {
+  return {name, [=](const MatrixXd& x, sc::CMWFOptions options) {
+            options.n_threads = n_threads;
+            sc::CMWFFuzzyCMeans<Weight, Scalar>(options, weight).fit(x);
+          }};
 }
 
 void c_means_kernel(Index n, Index d, Index k, double multiply_adds) {
   using namespace sc::weights;
   const MatrixXd x = datasets::blobs(n, d, k, 100, 6).x;
-  const double classical = iteration(x, k, G1());
+  std::vector<Variant> variants{variant("G1(2)", G1()),
+                                variant<float>("in float", G1()),
+                                variant("on one thread", G1(), 1),
+                                variant("G1(1.3)", G1(1.3)),
+                                variant("G2", G2()),
+                                variant("G3", G3()),
+                                variant("G4", G4()),
+                                variant("G5", G5()),
+                                variant("G6", G6()),
+                                variant("G7", G7()),
+                                variant("a user's", Circle())};
+  for (int round = 0; round < 4; ++round) {  // in turns, so that a slow spell hits all alike
+    for (Variant& v : variants) {
+      v.best =
+          std::min(v.best, seconds_per_iteration(start_for(x, k), 10,
+                                                 [&](const auto& options) { v.fit(x, options); }));
+    }
+  }
   // For each point and centre: d multiply-adds for the distance, and d + 1 for the sums.
   const double arithmetic = static_cast<double>(n * k * (2 * d + 1)) / multiply_adds;
   const double reading = seconds_to_read(8.0 * n * d);
-  std::printf("\nC-means, %td x %td, K = %td\n", n, d, k);
+  const double classical = variants[0].best;
   std::printf(
-      "  G1(2) iteration    %.2f ms, %.0f%% of the limit (multiply-adds %.2f ms, reading %.2f "
+      "\nC-means, %td x %td, K = %td: %.0f%% of the limit (multiply-adds %.2f ms, reading %.2f "
       "ms)\n",
-      1e3 * classical, 100 * std::max(arithmetic, reading) / classical, 1e3 * arithmetic,
-      1e3 * reading);
-  std::printf("  speed-up           float %.2f, all threads over one %.2f\n",
-              classical / iteration<float>(x, k, G1()), iteration(x, k, G1(), 1) / classical);
-  std::printf("  time over G1(2)   ");
-  const auto show = [&](const char* name, const auto& weight) {
-    std::printf(" %s %.1f", name, iteration(x, k, weight) / classical);
-  };
-  show("G1(1.3)", G1(1.3));
-  show("G2", G2());
-  show("G3", G3());
-  show("G4", G4());
-  show("G5", G5());
-  show("G6", G6());
-  show("G7", G7());
-  show("user's", Circle());
-  std::puts("");
+      n, d, k, 100 * std::max(arithmetic, reading) / classical, 1e3 * arithmetic, 1e3 * reading);
+  for (const Variant& v : variants)
+    std::printf("  %-14s %6.2f ms %5.2fx\n", v.name, 1e3 * v.best, v.best / classical);
 }
 
 void evclus_kernel(Index n, Index k, double multiply_adds) {

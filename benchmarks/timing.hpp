@@ -27,7 +27,7 @@ inline double seconds(const std::function<void()>& work, int runs = 3, double bu
   return best;
 }
 
-/// The median time between two reports to the observer of a c-means fit from `start`.
+/// The mean over the best five iterations in a row of a c-means fit from `start`.
 /// `fit` takes the options.
 inline double seconds_per_iteration(const MatrixXd& start, Index iterations,
                                     const std::function<void(const sc::CMWFOptions&)>& fit) {
@@ -41,9 +41,10 @@ inline double seconds_per_iteration(const MatrixXd& start, Index iterations,
        .tol = 0,
        .init_centers = start,
        .observer = record});
-  std::adjacent_difference(times.begin(), times.end(), times.begin());
-  std::sort(times.begin() + 1, times.end());
-  return times[times.size() / 2];
+  double best = 1e300;
+  for (std::size_t t = 5; t < times.size(); ++t)
+    best = std::min(best, (times[t] - times[t - 5]) / 5);
+  return best;
 }
 
 /// K rows, moved a little so that no centre lies on a point.

@@ -94,6 +94,10 @@ TEST_CASE("six points on a line", "[cmwf]") {
     const MatrixXd x = six_points().array() * factor + offset;
     CHECK(gap(sc::CMWFFuzzyCMeans(two_clusters()).fit(x).memberships().col(0), low) < 1e-6);
   }
+  SECTION("with the objective in the caller's unit") {
+    CHECK(1e16 * sc::CMWFFuzzyCMeans(two_clusters()).fit(1e-8 * six_points()).objective() ==
+          Approx(fcm.objective()));
+  }
   SECTION("nearly crisp") {
     const auto crisp = sc::CMWFFuzzyCMeans(two_clusters(), G1(1.001)).fit(six_points() / 100);
     CHECK(gap(crisp.centers(), column({0.01, 0.11})) < 1e-12);
@@ -162,6 +166,12 @@ TEST_CASE("a centre that loses all its points is reseeded", "[cmwf]") {
   sc::CMWFFuzzyCMeans<G6> fcm({.n_clusters = 2, .init_centers = column({5, 1000})});
   CHECK(fcm.fit(six_points()).objective() == Approx(4));
   CHECK_FALSE(fcm.collapsed());
+}
+
+TEST_CASE("a run does not end on a centre that has just been reseeded", "[cmwf]") {
+  // The middle centre loses its two points in the second iteration.
+  sc::CMWFFuzzyCMeans fcm({.tol = 100, .init_centers = column({-2.1, 0, 2.1})}, G6(0.999));
+  CHECK(fcm.fit(column({-1.1, -1.1, -1, 1, 1.1, 1.1})).n_iter() == 3);
 }
 
 TEST_CASE("ten pairs in ten dimensions do not collapse", "[cmwf]") {

@@ -29,7 +29,8 @@ TEMPLATE_LIST_TEST_CASE("an estimator keeps the contract", "[contract]", Estimat
   }
   SECTION("refit, and a copy") {
     any.fit(datasets::blobs(40, 5, 3).x);
-    const TestType copy = estimator;
+    TestType copy = make<TestType>(2);
+    copy = estimator;
     CHECK(gap(memberships_of(any.fit(x)), expected) == 0);
     CHECK(copy.labels().size() == 40);
   }

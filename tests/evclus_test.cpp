@@ -313,6 +313,23 @@ TEST_CASE("landmarks find a cluster of one object in five hundred", "[evclus]") 
   CHECK((ev.labels().array() != data.labels.array()).count() <= 2);
 }
 
+TEST_CASE("a rare, compact group gets several landmarks", "[evclus]") {
+  const MatrixXd x = triangle_of({5000, 5000, 8}, 0.3, 0).x;
+  const sc::detail::FeatureObjects pool(x, {sc::Metric::euclidean, false, sc::detail::Threads(1)});
+  Random random(0);
+  const std::vector<Index> rows = sc::detail::representatives(pool, 200, 3, random);
+  CHECK(std::count_if(rows.begin(), rows.end(), [](Index row) { return row >= 10000; }) == 5);
+}
+
+TEST_CASE("scattered outliers take no cluster for themselves", "[evclus]") {
+  Random random(GENERATE(0, 1, 2));
+  const Dataset data = datasets::blobs(300, 3, 6, random.next());
+  MatrixXd x(312, 3);
+  x << data.x, 300 * datasets::normal(12, 3, random);
+  const auto ev = sc::EVCLUS({.n_clusters = 6, .random_state = 0}).fit(x);
+  CHECK(sc::adjusted_rand_index(ev.labels().head(300), data.labels) == 1);
+}
+
 TEST_CASE("a few random partners for each object suffice", "[evclus]") {
   const Dataset data = datasets::blobs(2000, 2, 4);
   const auto list = sc::random_partners(

@@ -117,6 +117,21 @@ TEMPLATE_TEST_CASE("every membership step matches bisection", "[kernel]", float,
   }
 }
 
+TEST_CASE("root finding is exact where a centre is about to drop out", "[kernel]") {
+  const G7 weight(3);
+  const auto closed_form = sc::detail::make_step<double>(weight);
+  Random random(0);
+  MatrixXd d = MatrixXd::Ones(2000, 3);
+  d.col(1) = VectorXd::LinSpaced(d.rows(), 1, 15);
+  const MatrixXd of_two = solve_rows(closed_form, d.leftCols(2)).first;
+  for (Index i = 0; i < d.rows(); ++i) {
+    d(i, 2) = weight.derivative(of_two(i, 0)) / weight.derivative(0) *
+              (1 + 2e-6 * (random.uniform() - 0.5));
+  }
+  CHECK(gap(solve_rows(sc::detail::make_step<double>(Plain<G7>{weight}), d).first,
+            solve_rows(closed_form, d).first) < 1e-9);
+}
+
 TEMPLATE_TEST_CASE("a point on centres is shared among those alone", "[kernel]", float, double) {
   const auto [name, parameter] = GENERATE(table<std::string, double>({{"g1", 2},
                                                                       {"g1", 30},

@@ -75,6 +75,18 @@ TEST_CASE("a scan recommends the true K", "[metrics]") {
   CHECK_THROWS_WITH(sc::scan_clusters(sc::EVCLUS(), data.x, 3, 2), says("k_max"));
 }
 
+TEST_CASE("a scan prefers a fit that has not collapsed", "[metrics]") {
+  const MatrixXd x = column({0, 1, 2, 3, 20, 21, 22, 23});
+  const auto make = [](Index k) {
+    const MatrixXd start = k == 3 ? column({1, 1, 21}) : column({0, 3, 20, 23});
+    return sc::CMWFFuzzyCMeans({.n_clusters = k, .init_centers = start});
+  };
+  const auto scan = sc::detail::scan_with(make, x, 3, 4, {}, [](const sc::CMWFFuzzyCMeans<>&) {});
+  REQUIRE(scan.rows[0].collapsed);
+  REQUIRE(scan.rows[0].silhouette > scan.rows[1].silhouette);
+  CHECK(scan.recommended == 4);
+}
+
 TEST_CASE("a scan uses one weight for all K", "[metrics]") {
   const MatrixXd x = datasets::blobs(300, 40, 3).x;
   const auto scan = sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0}), x, 2, 5);

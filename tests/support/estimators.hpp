@@ -8,10 +8,10 @@ template <class Estimator>
 using OptionsOf = std::remove_cvref_t<decltype(std::declval<Estimator>().options())>;
 
 template <class Estimator>
-Estimator make(Index k, Index n_threads = 0, sc::Observer observer = {}) {
+Estimator make(Index k, Index n_threads = 0, const sc::Observer& observer = {}) {
   OptionsOf<Estimator> options{.n_clusters = k, .random_state = 1};
   options.n_threads = n_threads;
-  options.observer = std::move(observer);
+  options.observer = observer;
   return Estimator(options);
 }
 

@@ -13,15 +13,18 @@ namespace soft_clustering::detail {
 struct Strata {
   std::vector<std::vector<Index>> members;
   Eigen::VectorXd reach;  // for each object, the dissimilarity to its pick
+  Eigen::VectorXd apart;  // for each pick, that to the nearest earlier one
 };
 
 inline Strata stratify(const Objects& pool, Index n_picks, Random& random) {
   const Index n = pool.size();
   Eigen::VectorXd column(pool.n_panels() * Objects::height);
   Eigen::VectorXd reach = Eigen::VectorXd::Zero(n);
+  Eigen::VectorXd apart = Eigen::VectorXd::Zero(n_picks);
   Labels owner = Labels::Constant(n, -1);
   std::vector<Index> pick = {random.below(n)};
   for (int p = 0; p < n_picks && !pick.empty(); ++p) {
+    apart[p] = reach[pick[0]];
     for (Index row = 0; row < n; row += Objects::height)
       pool.measure(row, pool, pick[0], 1, &column[row]);
     for (Index i = 0; i < n; ++i) {
@@ -34,7 +37,7 @@ inline Strata stratify(const Objects& pool, Index n_picks, Random& random) {
     pick = draw_by_odds((reach / std::max(reach.maxCoeff(), 1e-300)).array().square().square(), 1,
                         random);
   }
-  Strata strata{std::vector<std::vector<Index>>(n_picks), std::move(reach)};
+  Strata strata{std::vector<std::vector<Index>>(n_picks), std::move(reach), std::move(apart)};
   for (Index i = 0; i < n; ++i) strata.members[std::max(owner[i], 0)].push_back(i);
   return strata;
 }
@@ -49,14 +52,16 @@ inline std::vector<Index> representatives(const Objects& pool, Index count, Inde
   const double typical_reach = strata.reach.mean();
   std::vector<Index> chosen;
   double owed = random.uniform();
-  for (const std::vector<Index>& members : strata.members) {
+  for (Index p = 0; p < strata.apart.size(); ++p) {
+    const std::vector<Index>& members = strata.members[p];
     const auto size = std::ssize(members);
     double reach = 0;
     for (const Index i : members) reach += strata.reach[i];
     owed += static_cast<double>(size) * count / pool.size();
     auto quota = static_cast<Index>(owed);
     owed -= static_cast<double>(quota);
-    const bool compact = reach <= 1.75 * typical_reach * static_cast<double>(size - 1);
+    const bool compact = reach <= std::max(1.75 * typical_reach, 0.35 * strata.apart[p]) *
+                                      static_cast<double>(size - 1);
     if (compact && (size >= 4 || typical_reach == 0)) quota = std::max<Index>(quota, 5);
     for (const Index s : random.spread_sample(size, quota)) chosen.push_back(members[s]);
   }
