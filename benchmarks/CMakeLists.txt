@@ -10,7 +10,7 @@ add_executable(benchmark contender.cpp kernels.cpp main.cpp quality.cpp scale.cp
 target_link_libraries(benchmark PRIVATE benchmark_support)
 set_target_properties(benchmark PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-if(TARGET MPI::MPI_CXX)
+if(MPI_CXX_FOUND)
   add_executable(benchmark_ranks ranks.cpp)
   target_link_libraries(benchmark_ranks PRIVATE benchmark_support MPI::MPI_CXX)
 endif()
