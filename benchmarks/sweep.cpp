@@ -91,7 +91,7 @@ void sweep_evclus(Index n, Index d, Index k) {
   fit("fit, empty set", x, {.focal_sets = sc::FocalSets().with_empty_set()});
   fit("fit, pairs of clusters", x, {.focal_sets = sc::FocalSets::pairs()});
   fit("fit, callable", sc::pairwise(n, distance));
-  fit("fit, 50 partners", sc::random_partners(n, 50, distance));
+  fit("fit, 20 partners", sc::random_partners(n, 20, distance));
   if (n <= sc::dense_limit) {
     const MatrixXd square = datasets::distances(x, x);
     std::vector<double> triangle;

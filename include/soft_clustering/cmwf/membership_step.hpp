@@ -42,8 +42,9 @@ struct SolveBlock {
   }
 };
 
+/// By value, because GCC 12 takes a reference to an empty weight for an uninitialised read.
 template <class T, WeightFunction W>
-MembershipStep<T> make_step(const W& weight) {
+MembershipStep<T> make_step(W weight) {  // NOLINT(performance-unnecessary-value-param)
   if constexpr (requires(PointLanes<simd::Pack<T, 16>> & points) { weight.solve(points); }) {
     return
         [weight](const StepBlock<T>& block) { return simd::dispatch<SolveBlock>(weight, block); };
