@@ -170,7 +170,7 @@ TEST_CASE("a centre that loses all its points is reseeded", "[cmwf]") {
 
 TEST_CASE("a run does not end on a centre that has just been reseeded", "[cmwf]") {
   // The middle centre loses its two points in the second iteration.
-  sc::CMWFFuzzyCMeans fcm({.tol = 100, .init_centers = column({-2.1, 0, 2.1})}, G6(0.999));
+  sc::CMWFFuzzyCMeans fcm({.tol = 1e6, .init_centers = column({-2.1, 0, 2.1})}, G6(0.999));
   CHECK(fcm.fit(column({-1.1, -1.1, -1, 1, 1.1, 1.1})).n_iter() == 3);
 }
 
