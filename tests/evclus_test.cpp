@@ -339,6 +339,15 @@ TEST_CASE("a few random partners for each object suffice", "[evclus]") {
                                 data.labels) > 0.99);
 }
 
+TEST_CASE("many clusters with few partners get a scaling that suits them", "[evclus]") {
+  const Dataset data = datasets::blobs(2000, 5, 15, 200, 7);
+  const auto list = sc::random_partners(
+      2000, 30, [&](Index i, Index j) { return (data.x.row(i) - data.x.row(j)).norm(); });
+  CHECK(sc::adjusted_rand_index(
+            sc::EVCLUS({.n_clusters = 15, .random_state = 0}).fit(list).labels(), data.labels) >
+        0.99);
+}
+
 TEST_CASE("a dense fit that cannot fit in memory is refused before anything is read", "[evclus]") {
   const auto huge =
       sc::pairwise(10'000'000, [](Index, Index) -> double { throw std::logic_error("read"); });

@@ -74,8 +74,7 @@ const Strings letters{"a", "b", "c", "d"};
 TEST_CASE("a table reads the same however it was saved") {
   check_forms({"x,y\n1.5,20\n-3,4.25\n7.5,6.5\n",
                "1.5,20\n-3,4.25\n7.5,6.5",
-               "\xEF\xBB\xBF"
-               "1.5,20\r\n-3,4.25\r\n7.5,6.5\r\n",
+               "\uFEFF1.5,20\r\n-3,4.25\r\n7.5,6.5\r\n",
                "x,y\r1.5,20\r-3,4.25\r7.5,6.5\r",
                "x;y\n1,5;20\n-3;4,25\n7,5;6,5\n",
                "1,5;20\n-3;4,25\n7,5;6,5\n",

@@ -17,10 +17,11 @@ class GraphPilot : public Pilot {
  public:
   GraphPilot(const PairGraph& graph, Index n_clusters, const Threads& threads)
       : graph_(graph), n_clusters_(n_clusters), threads_(threads), largest_(graph.d.maxCoeff()) {
-    // Keeping a share of the objects keeps that share of each one's partners.
+    // The scaling is chosen on a share of the objects, who keep that share of their partners. With
+    // fewer than three in each cluster, a d0 that is too small overfits and wins.
     const double degree = static_cast<double>(graph.first.back()) / graph.n;
     const double share =
-        std::max((10.0 + n_clusters) / degree, std::max(500.0, 25.0 * n_clusters) / graph.n);
+        std::max((10.0 + 3 * n_clusters) / degree, std::max(500.0, 25.0 * n_clusters) / graph.n);
     judged_rows_ =
         Random(0).spread_sample(graph.n, share < 0.8 ? std::lround(share * graph.n) : graph.n);
     if (std::ssize(judged_rows_) < graph.n) thinned_.emplace(graph.among(judged_rows_), false);
