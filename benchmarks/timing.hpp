@@ -69,10 +69,7 @@ inline double seconds_per_evaluation(const MatrixXd& x, Index k) {
   const sc::ClosedFormConflict conflict(sc::FocalSets::simple().list(k));
   Random random(0);
   std::vector<MatrixXd> masses(2);
-  for (MatrixXd& m : masses) {
-    m = datasets::normal(x.rows(), k + 1, random).array().exp();
-    m.array().colwise() /= m.rowwise().sum().eval().array();
-  }
+  for (MatrixXd& m : masses) m = datasets::random_masses(x.rows(), k + 1, random);
   MatrixXd gradient;
   int turn = 0;
   return seconds([&] { sc::AnalyticGradient()(stress, conflict, masses[turn ^= 1], gradient); },

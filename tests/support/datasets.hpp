@@ -40,6 +40,11 @@ inline MatrixXd normal(Index rows, Index cols, Random& random) {
   return values;
 }
 
+inline MatrixXd random_masses(Index n, Index sets, Random& random) {
+  const Eigen::ArrayXXd positive = normal(n, sets, random).array().exp();
+  return positive.colwise() / positive.rowwise().sum();
+}
+
 /// Round clusters, one after another.
 inline Dataset blobs(const MatrixXd& centers, const std::vector<Index>& sizes, double sd,
                      Random& random) {

@@ -12,6 +12,7 @@ namespace sc = soft_clustering;
 using datasets::Dataset;
 using datasets::missing;
 using datasets::Random;
+using datasets::random_masses;
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
@@ -31,11 +32,6 @@ inline MatrixXd column(const std::vector<double>& values) {
 inline bool on_simplex(const MatrixXd& rows, double tolerance = 1e-9) {
   return gap(rows.rowwise().sum(), VectorXd::Ones(rows.rows())) <= tolerance &&
          rows.minCoeff() >= 0;
-}
-
-inline MatrixXd random_masses(Index n, Index sets, Random& random) {
-  const Eigen::ArrayXXd positive = datasets::normal(n, sets, random).array().exp();
-  return positive.colwise() / positive.rowwise().sum();
 }
 
 /// Makes a share of the pairs unknown.
