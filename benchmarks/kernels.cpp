@@ -35,6 +35,7 @@ void c_means_kernel(Index n, Index d, Index k, double multiply_adds) {
                                 variant("G1(1.3)", G1(1.3)),
                                 variant("G2", G2()),
                                 variant("G3", G3()),
+                                variant("G3(1.5)", G3(1.5)),
                                 variant("G4", G4()),
                                 variant("G5", G5()),
                                 variant("G6", G6()),

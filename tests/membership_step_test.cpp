@@ -92,7 +92,7 @@ TEMPLATE_TEST_CASE("every membership step matches bisection", "[kernel]", float,
     check_against_bisection<TestType>(G2());
   }
   SECTION("G3") {
-    check_against_bisection<TestType>(G3(GENERATE(1.05, 2.0, 4.0)));
+    check_against_bisection<TestType>(G3(GENERATE(1.05, 1.15, 1.5, 2.0, 4.0)));
   }
   SECTION("G4") {
     check_against_bisection<TestType>(G4());

@@ -27,13 +27,11 @@ struct SolveBlock {
   SOFT_CLUSTERING_INLINE static double run(const Solver& solver, StepBlock<T> block) {
     using V = simd::Pack<T, Bytes>;
     V objective = 0;
-
     for (Index panel = 0; panel < block.distances.count; ++panel) {
       for (Index lane = 0; lane < panel_rows<T>; lane += V::size) {
         PointLanes<V> points(block.distances.column(panel, 0) + lane, block.distances.cols,
                              block.row_weights + panel * panel_rows<T> + lane, block.scratch,
                              block.want_memberships);
-
         solver.solve(points);
         objective = objective + points.objective();
       }

@@ -14,7 +14,7 @@ class PointLanes {
   using Scalar = typename V::Scalar;
 
   /// `distances` is a panel's column 0, and is overwritten with the result. `scratch` has room for
-  /// three packs for each centre.
+  /// four packs for each centre.
   SOFT_CLUSTERING_INLINE PointLanes(Scalar* distances, Index size, const Scalar* row_weights,
                                     Scalar* scratch, bool want_memberships)
       : nearest_(V::load(distances)),
@@ -36,7 +36,7 @@ class PointLanes {
     return if_less(nearest_, d, nearest_ / d, 1);
   }
 
-  /// Each centre has three slots for a solver's own use.
+  /// Each centre has four slots for a solver's own use.
   SOFT_CLUSTERING_INLINE V kept(Index j, int slot = 0) const { return V::load(place(j, slot)); }
   SOFT_CLUSTERING_INLINE void keep(const V& value, Index j, int slot = 0) const {
     value.store(place(j, slot));
@@ -57,7 +57,7 @@ class PointLanes {
     return V::load(distances_ + j * panel_rows<Scalar>);
   }
   SOFT_CLUSTERING_INLINE Scalar* place(Index j, int slot) const {
-    return scratch_ + (3 * j + slot) * V::size;
+    return scratch_ + (4 * j + slot) * V::size;
   }
 
   V nearest_, row_weight_, objective_;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
+
 #include <tuple>
 
 #include "soft_clustering/simd/curve.hpp"
@@ -45,50 +45,46 @@ class AscendingInverse {
   double low_ = 0, f_low_ = 0;
 };
 
+/// A membership that counts as 0.
+template <class T>
+inline constexpr T negligible = sizeof(T) == 8 ? 0x1p-36 : 0x1p-23;
+
+/// f(x) and f(1 - x) up to x = 1/2, so that both ends of (0, 1) are resolved.
+template <class T>
+struct Halves {
+  Halves(const simd::Function& f, double accuracy)
+      : lower(half(f, accuracy)), upper(half([&](double x) { return f(1 - x); }, accuracy)) {}
+
+  static simd::Curve<T> half(const simd::Function& f, double accuracy) {
+    return {f, negligible<T>, T(0.5), [&](double /*x*/, double value, double slope) {
+              return accuracy * (value + slope) + 1e-14;
+            }};
+  }
+
+  /// f(1 - v), and its slope up to the sign.
+  template <bool WithSlope = true, class V>
+  SOFT_CLUSTERING_INLINE simd::Tangent<V> at_complement(const V& v) const {
+    const auto near_one = upper.template at<WithSlope>(v);
+    if (!any_less(T(0.5), v)) return near_one;
+    const auto near_zero = lower.template at<WithSlope>(V(1) - v);
+    return {if_less(T(0.5), v, near_zero.value, near_one.value),
+            if_less(T(0.5), v, near_zero.slope, near_one.slope)};
+  }
+
+  simd::Curve<T> lower, upper;
+};
+
 template <class T>
 struct WeightCurves {
   using Curve = simd::Curve<T>;
   using Function = simd::Function;
-  static constexpr T negligible =
-      sizeof(T) == 8 ? 0x1p-36 : 0x1p-23;  // a membership that counts as 0
   static constexpr double accuracy = sizeof(T) == 8 ? 1e-10 : 5e-7;
-
-  /// f(x) and f(1 - x) up to x = 1/2, so that both ends of (0, 1) are resolved.
-  struct Halves {
-    explicit Halves(const Function& f)
-        : lower(f, negligible, T(0.5), tolerance),
-          upper([&](double x) { return f(1 - x); }, negligible, T(0.5), tolerance) {}
-
-    static double tolerance(double /*x*/, double value, double slope) {
-      return accuracy * (value + slope) + 1e-14;
-    }
-
-    /// f(1 - v), and its slope up to the sign.
-    template <bool WithSlope = true, class V>
-    SOFT_CLUSTERING_INLINE simd::Tangent<V> at_complement(const V& v) const {
-      const auto near_one = upper.template at<WithSlope>(v);
-      if (!any_less(T(0.5), v)) return near_one;
-      const auto near_zero = lower.template at<WithSlope>(V(1) - v);
-      return {if_less(T(0.5), v, near_zero.value, near_one.value),
-              if_less(T(0.5), v, near_zero.slope, near_one.slope)};
-    }
-
-    Curve lower, upper;
-  };
 
   WeightCurves(const Function& g, const Function& g_prime)
       : slope_at_zero(g_prime(1e-300)),
-        value(g),
-        derivative(g_prime),
-        inverse(invert(g_prime, slope_at_zero)) {
-    if (clips() || inverse.quotient().empty()) return;
-    // If h were its tangent at 0, the others would get v = h′(0) g′(1 - v) Σ r_j.
-    const auto share = [&](double v) {
-      return v / (v + inverse.quotient()[0] * g_prime(std::min(1 - v, 1 - 1e-16)));
-    };
-    guess.emplace(AscendingInverse(share), negligible, T(0.999),
-                  [](double, double v, double) { return 2e-3 * v; });
-  }
+        value(g, accuracy),
+        derivative(g_prime, accuracy),
+        inverse(invert(g_prime, slope_at_zero)) {}
 
   /// Whether a far centre gets exactly 0.
   bool clips() const { return slope_at_zero > 1e-12; }
@@ -97,8 +93,9 @@ struct WeightCurves {
   /// may be singular.
   static Curve invert(const Function& g_prime, double at_zero) {
     const auto rise = [&](double u) { return g_prime(u) - at_zero; };
-    const double lowest = std::max({rise(negligible), at_zero * std::numeric_limits<T>::epsilon(),
-                                    std::numeric_limits<T>::min() * 0x1p30});
+    const double lowest =
+        std::max({rise(negligible<T>), at_zero * std::numeric_limits<T>::epsilon(),
+                  std::numeric_limits<T>::min() * 0x1p30});
     return Curve(AscendingInverse(rise), static_cast<T>(lowest),
                  static_cast<T>(std::max(rise(0.53), lowest)), [&](double x, double, double slope) {
                    return accuracy + 4e-15 * (x + at_zero) * slope;  // g′ itself is rounded
@@ -106,12 +103,8 @@ struct WeightCurves {
   }
 
   double slope_at_zero;
-  Halves value, derivative;
+  Halves<T> value, derivative;
   Curve inverse;  // h: u as a function of g′(u) - g′(0)
-
-  /// If h is a polynomial that clips nothing: about what the other centres get in all, as a
-  /// function of what they would get under g(u) = u².
-  std::optional<Curve> guess;
 };
 
 }  // namespace soft_clustering::detail

@@ -29,13 +29,16 @@ class ChebyshevSeries {
     c_[0] /= 2;
   }
 
-  /// The coefficients of 1, x, x², ..., without the last terms that together are below `error`.
-  /// Their number is even.
-  std::vector<double> powers(double error) const {
-    std::vector<double> c = c_;
-    while (c.size() > 2 && (error -= std::abs(c.end()[-1]) + std::abs(c.end()[-2])) > 0)
-      c.resize(c.size() - 2);
-    const auto n = static_cast<int>(c.size());
+  /// The even number of terms after which the rest together are below `error`.
+  int terms_for(double error) const {
+    int n = n_nodes;
+    while (n > 2 && (error -= std::abs(c_[n - 1]) + std::abs(c_[n - 2])) > 0) n -= 2;
+    return n;
+  }
+
+  /// The first n terms, as the coefficients of 1, x, x², ...
+  std::vector<double> powers(int n) const {
+    std::vector<double> c(c_.begin(), c_.begin() + n);
     for (int done = 0; done < n; ++done) {  // to powers of t, by T_i = 2 t T_(i-1) - T_(i-2)
       for (int i = n - 1; i >= done + 2; --i) {
         c[i - 2] -= c[i];

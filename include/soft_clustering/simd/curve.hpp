@@ -12,13 +12,13 @@
 namespace soft_clustering::detail::simd {
 
 /// Σ c_i x^i for an even number of terms. Even and odd powers go apart, so that neither waits.
-template <class V, class Coefficient>
-SOFT_CLUSTERING_INLINE V power_series(const Coefficient* first, Index count, const V& x) {
+template <class V, class T>
+SOFT_CLUSTERING_INLINE V power_series(const std::vector<T>& coefficients, const V& x) {
   const V square = x * x;
-  const Coefficient* c = first + count - 2;
+  const T* c = coefficients.data() + coefficients.size() - 2;
   V even = c[0];
   V odd = c[1];
-  while (c != first) {
+  while (c != coefficients.data()) {
     c -= 2;
     even = mul_add(even, square, c[0]);
     odd = mul_add(odd, square, c[1]);
@@ -37,19 +37,14 @@ class Curve {
   }
 
   T lowest() const { return lowest_; }
-  T highest() const { return highest_; }
-
-  /// The coefficients of (f(x) - f(0)) / x; none for a table.
-  const std::vector<T>& quotient() const { return quotient_; }
 
   /// x is clamped to the range.
   template <bool WithSlope = true, class V>
   SOFT_CLUSTERING_INLINE Tangent<V> at(const V& x) const {
     const V inside = min(max(x, lowest_), highest_);
     if (table_) return table_->at(inside);
-    return {
-        mul_add(power_series(quotient_.data(), std::ssize(quotient_), inside), inside, at_zero_),
-        WithSlope ? power_series(slope_.data(), std::ssize(slope_), inside) : V(0)};
+    return {mul_add(power_series(quotient_, inside), inside, at_zero_),
+            WithSlope ? power_series(slope_, inside) : V(0)};
   }
 
  private:
@@ -64,8 +59,9 @@ class Curve {
     const double at_zero = f(0x1p-52);
     const ChebyshevSeries series([&](double x) { return (f(x) - at_zero) / x; }, highest_);
     const double top = std::abs(f(highest_));
-    const std::vector<double> q = series.powers(tolerance(highest_, top, 0) / highest_ / 4);
-    if (q.size() == ChebyshevSeries::n_nodes) return false;
+    const int n_terms = series.terms_for(tolerance(highest_, top, 0) / highest_ / 4);
+    if (n_terms == ChebyshevSeries::n_nodes) return false;
+    const std::vector<double> q = series.powers(n_terms);
 
     std::vector<double> derivative = q;
     for (Index i = 0; i < std::ssize(q); ++i) derivative[i] *= static_cast<double>(i + 1);
@@ -77,9 +73,9 @@ class Curve {
         return false;
     }
     // The slope only steers Newton's method, and can do with fewer terms.
-    const std::vector<double> slope =
-        ChebyshevSeries([&](double x) { return sum(derivative, x); }, highest_)
-            .powers((sizeof(T) == 8 ? 1e-5 : 1e-3) * std::abs(sum(q, highest_)));
+    const ChebyshevSeries slope_series([&](double x) { return sum(derivative, x); }, highest_);
+    const double slope_error = (sizeof(T) == 8 ? 1e-5 : 1e-3) * std::abs(sum(q, highest_));
+    const std::vector<double> slope = slope_series.powers(slope_series.terms_for(slope_error));
     at_zero_ = static_cast<T>(at_zero);
     quotient_ = rounded;
     slope_.assign(slope.begin(), slope.end());
