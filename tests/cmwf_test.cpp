@@ -77,6 +77,29 @@ TEMPLATE_LIST_TEST_CASE("the objective never rises", "[cmwf]", Weights) {
   }
 }
 
+TEST_CASE("extrapolation finds the plain iteration's optimum, sooner", "[cmwf]") {
+  using namespace sc::detail;
+  const MatrixXd x = datasets::blobs(3000, 2, 3, GENERATE(0, 1, 2), 6).x;
+  const StridedSource<double> source(x);
+  const Points<double> points(source, {}, {false, true, Threads()});
+  BlockScanner<double> scanner(points, std::nullopt);
+  const auto run = [&](bool extrapolate) {
+    double last = infinity;
+    Monitor monitor([&](const sc::Progress& progress) {
+      CHECK(progress.objective <= last * (1 + 1e-13));
+      last = progress.objective;
+      return true;
+    });
+    // One centre too many, which makes the plain iteration slow.
+    return descend(scanner, make_step<double>(G1()), rows_as_centers(points, {0, 1, 1500, 2999}),
+                   {10000, 1e-13, extrapolate}, monitor);
+  };
+  const Descent<double> plain = run(false), fast = run(true);
+  CHECK(fast.stop_reason == sc::StopReason::converged);
+  CHECK(gap(fast.centers, plain.centers) < 1e-3);
+  CHECK(2 * fast.n_iter < plain.n_iter);
+}
+
 TEST_CASE("six points on a line", "[cmwf]") {
   const MatrixXd low = column({0.991839, 1, 0.987761, 0.012239, 0, 0.008161});
   const auto fcm = sc::CMWFFuzzyCMeans(two_clusters()).fit(six_points());

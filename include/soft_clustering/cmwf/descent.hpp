@@ -41,19 +41,55 @@ bool reseed(BlockScanner<T>& scanner, const std::vector<Index>& spare, Matrix<T>
   return moved;
 }
 
+/// Nesterov's extrapolation, from when the objective starts to fall slowly, as it does where two
+/// centres share a cluster.
+class Momentum {
+ public:
+  bool is_on() const { return streak_ > 0; }
+  void stop() { *this = {}; }
+
+  /// How far beyond this step to look, as a fraction of it.
+  double after(double fall) {
+    if (is_on() || fall > last_fall_ / 2) ++streak_;
+    last_fall_ = fall;
+    return streak_ / (streak_ + 2);
+  }
+
+ private:
+  double streak_ = 0, last_fall_ = std::numeric_limits<double>::max();
+};
+
+struct DescentRules {
+  Index max_iter;
+  double tol;
+  bool extrapolate;
+};
+
 template <class T>
 Descent<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step, Matrix<T> centers,
-                   Index max_iter, double tol, Monitor& monitor) {
+                   const DescentRules& rules, Monitor& monitor) {
   const Points<T>& points = scanner.points();
-  Descent<T> run{std::move(centers)};
-  while (run.n_iter < max_iter) {
-    CenterUpdate<T> update = update_centers(scanner, step, run.centers);
+  Descent<T> run{centers};
+  Momentum momentum;
+  while (run.n_iter < rules.max_iter) {
+    CenterUpdate<T> update = update_centers(scanner, step, centers);
+    const double fall = run.objective - update.objective;
+    const bool overshot = momentum.is_on() && (fall < 0 || !update.idle.empty());
     // An idle centre has no part in the objective, so moving it cannot raise that.
-    const bool reseeded = reseed(scanner, update.idle, update.centers);
-    const bool settled =
-        tol > 0 && !reseeded && run.objective - update.objective <= tol * update.objective;
-    run.centers = std::move(update.centers);
-    run.objective = update.objective;
+    const bool reseeded = !overshot && reseed(scanner, update.idle, update.centers);
+    const bool slight = fall <= rules.tol * update.objective;
+    // With momentum, a small fall may be only a turning point.
+    const bool settled = rules.tol > 0 && slight && !reseeded && !momentum.is_on();
+    centers = overshot ? run.centers : update.centers;
+    if (slight || overshot || reseeded) {
+      momentum.stop();
+    } else if (rules.extrapolate && run.n_iter > 0) {
+      centers += static_cast<T>(momentum.after(fall)) * (update.centers - run.centers);
+    }
+    if (!overshot) {
+      run.centers = std::move(update.centers);
+      run.objective = update.objective;
+    }
     if (!monitor.report(++run.n_iter, points.to_objective(run.objective), points.ranks())) {
       run.stop_reason = StopReason::cancelled;
       break;

@@ -26,7 +26,7 @@ class StartSearch {
 
   /// Far enough to tell one optimum from another.
   Descent<T> settle(const MembershipStep<T>& step, Matrix<T> centers) {
-    return descend(sample_, step, std::move(centers), 100, 1e-5, monitor_);
+    return descend(sample_, step, std::move(centers), {100, 1e-5, true}, monitor_);
   }
 
   /// The best of n_init starts, of which `first` is one.

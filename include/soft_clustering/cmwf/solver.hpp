@@ -85,8 +85,9 @@ class CenterSolver {
   }
 
   Solution finish(Matrix<T> start) {
-    Descent<T> run =
-        descend(scanner_, step_, std::move(start), options_.max_iter, options_.tol, monitor_);
+    // From given centres, users expect the optimum that the textbook iteration reaches.
+    const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
+    Descent<T> run = descend(scanner_, step_, std::move(start), rules, monitor_);
     const Survey found = survey(scanner_, run.centers);
     if (!options_.init_centers) {
       run.centers = take_rows(run.centers, order_by(found.first_row));
