@@ -36,7 +36,8 @@ void report() {
   const Index count = n * (world.rank() + 1) / world.size() - first;
   const MatrixXd mine = x.middleRows(first, count);
   const auto gap = [&](const MatrixXd& part, const MatrixXd& whole) {
-    return world.gather((part - whole.middleRows(first, count)).cwiseAbs().maxCoeff()).maxCoeff();
+    return sc::detail::largest_of(
+        world.gather((part - whole.middleRows(first, count)).cwiseAbs().maxCoeff()));
   };
 
   const CountedRows shorter(mine), longer(mine), placed(mine);

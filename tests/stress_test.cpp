@@ -2,7 +2,7 @@
 #include "soft_clustering/dissimilarity/make_objects.hpp"
 #include "soft_clustering/evclus/dense_stress.hpp"
 #include "soft_clustering/evclus/descent.hpp"
-#include "soft_clustering/evclus/pair_graph.hpp"
+#include "soft_clustering/evclus/list_stress.hpp"
 #include "support/helpers.hpp"
 
 namespace {
@@ -48,12 +48,18 @@ TEMPLATE_TEST_CASE("the tiled triangle multiplies as the full matrix does", "[ke
   const auto scaling = GENERATE(sc::Scaling::max(), sc::Scaling::gaussian(2));
   Random random(n);
   const MatrixXd d = random_distances(n, random);
-  const MatrixXd x = datasets::normal(n, 1 + n % 5, random);
+  MatrixXd x = datasets::normal(n, 2 + n % 5, random);
+  x.col(n % 2).setZero();
+  x.col(1 - n % 2).head(n - 1) *= n % 3;
   const MatrixXd delta = n == 1 ? d : oracle::scaled(d, scaling);
   at_every_vector_size([&] {
-    const sc::detail::Triangle<TestType> triangle(MatrixObjects(StridedSource<double>(d), false),
-                                                  Scale(scaling, d.maxCoeff()), Threads(2));
-    CHECK(gap(triangle.times(x), delta.lazyProduct(x)) < tolerance);
+    sc::detail::Triangle<TestType> triangle(MatrixObjects(StridedSource<double>(d), false),
+                                            Scale(scaling, d.maxCoeff()), Threads(2));
+    const sc::detail::Panels<double> factors(x), sums(x);
+    triangle.add_product(factors.span(), sums.span());
+    MatrixXd product = x;
+    sums.span().copy_to(product.data(), n, n);
+    CHECK(gap(product, x + delta.lazyProduct(x)) < tolerance);
     CHECK(triangle.sum_of_squares() == Approx(delta.squaredNorm() / 2).epsilon(tolerance / 100));
   });
 }
@@ -74,8 +80,10 @@ TEST_CASE("the gradient matches central differences", "[kernel]") {
     const MatrixXd some = with_unknown_pairs(d, 0.5, random);
     const sc::detail::PairGraph graph(known_pairs(MatrixObjects(StridedSource<double>(some), true)),
                                       false);
-    sc::detail::ListStress stress(graph, Scale(scaling, 0), Threads(1));
-    at_every_vector_size([&] { check_gradient(stress, sets, oracle::scaled(some, scaling)); });
+    at_every_vector_size([&] {
+      sc::detail::ListStress stress(graph, Scale(scaling, 0), Threads(1));
+      check_gradient(stress, sets, oracle::scaled(some, scaling));
+    });
   }
 }
 
@@ -83,15 +91,17 @@ TEST_CASE("sums over listed rows match plain products", "[kernel]") {
   namespace simd = sc::detail::simd;
   Random random(6);
   const MatrixXd w = datasets::normal(20, GENERATE(1, 4, 7, 19), random);
-  const std::vector<std::int32_t> indices = {3, 19, 0, 3, 8, 11, 5};
+  std::vector<std::int32_t> indices = {3, 19, 0, 3, 8, 11, 5};
+  indices.resize(indices.size() + simd::ListedRows::lookahead);
   const Index count = GENERATE(0, 1, 4, 7);
   const MatrixXd listed = sc::detail::take_rows(w, {indices.begin(), indices.begin() + count});
   at_every_vector_size([&] {
-    const MatrixXd padded = simd::padded_rows(w);
-    const simd::ListedRows rows{padded.data(), padded.rows(), indices.data(), count};
+    const simd::PaddedRows padded(w.rows(), w.cols());
+    for (Index e = 0; e < w.size(); ++e) padded.row(e % 20)[e / 20] = w(e);
+    const simd::ListedRows rows{padded.row(0), padded.width(), indices.data(), count};
     VectorXd dots(8), sum(rows.width);
     MatrixXd gram(rows.width, rows.width);
-    simd::dispatch<simd::DotRows>(rows, padded.data(), dots.data());
+    simd::dispatch<simd::DotRows>(rows, padded.row(0), dots.data());
     simd::dispatch<simd::SumRows>(rows, w.data(), sum.data());
     simd::dispatch<simd::GramOfRows>(rows, gram.data());
     CHECK(gap(dots.head(count), listed.lazyProduct(w.row(0).transpose())) < 1e-12);

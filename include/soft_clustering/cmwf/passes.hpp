@@ -179,7 +179,8 @@ Survey survey(BlockScanner<T>& scanner, const Matrix<T>& centers) {
     for (Index j = 0; j < k; ++j) merged[j] = parts.row(j).minCoeff();
     return merged;
   };
-  const Eigen::VectorXd all = merge(scanner.points().ranks().gather(merge(found)));
+  const Eigen::VectorXd mine = merge(found);
+  const Eigen::VectorXd all = merge(scanner.points().ranks().gather(entries(mine)));
   return {all.head(k), static_cast<Index>(all[k]), all[k + 1]};
 }
 

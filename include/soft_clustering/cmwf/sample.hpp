@@ -31,16 +31,16 @@ class Sample {
   /// Of a large table, rows are drawn in proportion to their weights, and then count alike.
   std::vector<Index> choose(const Points<T>& points, Random& random) const {
     const Collective& ranks = points.ranks();
-    const Eigen::VectorXd totals = ranks.gather(points.weights().sum());
-    if (whole_ || totals.sum() == 0) {
+    const std::vector<double> totals = ranks.gather(sum(entries(points.weights())));
+    if (whole_ || sum(totals) == 0) {
       return random.spread_sample(points.range().total, whole_ ? 2 * size_ : size_);
     }
     Eigen::MatrixXd drawn = Eigen::MatrixXd::Zero(size_, 1);
-    const double before = totals.head(ranks.rank()).sum();
-    const double after = totals.head(ranks.rank() + 1).sum();
+    const double before = sum(Values(totals).first(ranks.rank()));
+    const double after = sum(Values(totals).first(ranks.rank() + 1));
     double running = before;
     for (Index s = 0, next = 0; s < size_; ++s) {
-      const double target = (s + random.uniform()) / size_ * totals.sum();
+      const double target = (s + random.uniform()) / size_ * sum(totals);
       if (target < before || target >= after) continue;
       while (next < points.rows() && running <= target) running += points.weights()[next++];
       drawn(s) = static_cast<double>(points.range().first + next - 1);

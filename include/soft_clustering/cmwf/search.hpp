@@ -21,7 +21,8 @@ class StartSearch {
     const Points<T>& points = sample_.points();
     const Eigen::VectorXd odds =
         points.weights().size() > 0 ? points.weights() : Eigen::VectorXd::Ones(points.rows());
-    return rows_as_centers(points, greedy_seeds(odds, options_.n_clusters, costs(), random_));
+    return rows_as_centers(points,
+                           greedy_seeds(entries(odds), options_.n_clusters, costs(), random_));
   }
 
   /// Far enough to tell one optimum from another.
@@ -84,7 +85,7 @@ class StartSearch {
     for (Index failures = 0, moves = 0; k > 1 && failures < 2 && moves < k + 8; ++moves) {
       if (monitor_.cancelled()) break;
       const Service now(serving_costs(sample_, run.centers));
-      if (now.first.maxCoeff() == 0) break;
+      if (largest_of(now.first) == 0) break;
       Descent<T> moved =
           settle(step, failures == 0 ? swapped(run.centers, now) : split(run.centers, now));
       failures = moved.objective < (1 - same_optimum) * run.objective ? 0 : failures + 1;
@@ -102,14 +103,12 @@ class StartSearch {
   /// With many features a point is far from all others, and a centre put on it stays alone there.
   /// So this puts the least useful centre just beside that of the costliest cluster.
   Matrix<T> split(Matrix<T> centers, const Service& now) {
-    Index costliest = 0;
-    Index spare = 0;
-    now.totals(now.first).maxCoeff(&costliest);
-    Eigen::VectorXd use = now.totals(now.second - now.first);
+    const Index costliest = place_of_least(now.totals([&](Index i) { return -now.first[i]; }));
+    std::vector<double> use = now.totals([&](Index i) { return now.second[i] - now.first[i]; });
     use[costliest] = std::numeric_limits<double>::max();
-    use.minCoeff(&spare);
-    const Eigen::VectorXd odds =
-        (now.nearest.array() == static_cast<int>(costliest)).select(now.first, 0);
+    const Index spare = place_of_least(use);
+    std::vector<double> odds = now.first;
+    for (Index i = 0; i < now.nearest.size(); ++i) odds[i] *= now.nearest[i] == costliest;
     const Matrix<T> member = rows_as_centers(sample_.points(), draw_by_odds(odds, 1, random_));
     centers.row(spare) = centers.row(costliest) + T(0.2) * (member - centers.row(costliest));
     return centers;

@@ -6,8 +6,10 @@
 #include <random>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "soft_clustering/core/errors.hpp"
+#include "soft_clustering/core/vectors.hpp"
 
 namespace soft_clustering {
 
@@ -28,18 +30,19 @@ class Collective {
     return instance;
   }
 
-  double total(double value) const { return size() == 1 ? value : gather(value).sum(); }
+  double total(double value) const { return size() == 1 ? value : detail::sum(gather(value)); }
 
   /// Column r is what rank r passed.
-  Eigen::MatrixXd gather(const Eigen::VectorXd& values) const {
-    Eigen::MatrixXd all = Eigen::MatrixXd::Zero(values.size(), size());
-    all.col(rank()) = values;
+  Eigen::MatrixXd gather(detail::Values values) const {
+    Eigen::MatrixXd all = Eigen::MatrixXd::Zero(std::ssize(values), size());
+    std::copy(values.begin(), values.end(), detail::column(all, rank()).begin());
     sum(all);
     return all;
   }
 
-  Eigen::VectorXd gather(double value) const {
-    return gather(Eigen::VectorXd::Constant(1, value)).transpose();
+  std::vector<double> gather(double value) const {
+    const Eigen::MatrixXd all = gather({&value, 1});
+    return {all.data(), all.data() + size()};
   }
 
   Eigen::MatrixXd from_first_rank(Eigen::MatrixXd values) const {
@@ -51,9 +54,11 @@ class Collective {
   /// The first rank's seed, or a fresh one of 32 bits, which survives being written as a number.
   std::uint64_t agree_on_seed(const std::optional<std::uint64_t>& wanted) const {
     const std::uint64_t seed = wanted ? *wanted : std::random_device()();
-    const Eigen::MatrixXd halves = from_first_rank(
-        Eigen::Vector2d(static_cast<double>(seed >> 32), static_cast<double>(seed & 0xffffffff)));
-    return static_cast<std::uint64_t>(halves(0)) << 32 | static_cast<std::uint64_t>(halves(1));
+    const auto agreed = [&](std::uint64_t half) {
+      return static_cast<std::uint64_t>(gather(static_cast<double>(half))[0]);
+    };
+    const std::uint64_t high = agreed(seed >> 32);
+    return high << 32 | agreed(seed & 0xffffffff);
   }
 
   /// Runs work that exchanges nothing. If it throws on any rank it throws on all, so that none is
@@ -72,9 +77,9 @@ class Collective {
     }
     if (total(error ? 1 : 0) == 0) return;
 
-    Index first = 0;
-    const double length = gather(error ? 1.0 + message.size() : 0.0).maxCoeff(&first) - 1;
-    Eigen::MatrixXd letters = Eigen::MatrixXd::Zero(static_cast<Index>(length), 1);
+    const std::vector<double> lengths = gather(error ? 1.0 + message.size() : 0.0);
+    const Index first = detail::place_of_largest(lengths);
+    Eigen::MatrixXd letters = Eigen::MatrixXd::Zero(static_cast<Index>(lengths[first] - 1), 1);
     for (Index i = 0; rank() == first && i < letters.size(); ++i) letters(i) = message[i];
     sum(letters);
     if (error) std::rethrow_exception(error);

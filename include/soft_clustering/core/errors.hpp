@@ -11,17 +11,41 @@
 
 namespace soft_clustering::detail {
 
-template <class... Parts>
-std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.precision(10);
-  (text << ... << parts);
-  return text.str();
+/// Anything that can be written to a stream. One type for all, so that the code for a message is
+/// compiled once.
+class Printable {
+ public:
+  template <class T>
+  Printable(const T& value)
+      : value_(&value),
+        print_([](std::ostream& out, const void* x) { out << *static_cast<const T*>(x); }) {}
+  Printable(const char* text)
+      : value_(text),
+        print_([](std::ostream& out, const void* x) { out << static_cast<const char*>(x); }) {}
+
+  [[gnu::noinline]] static std::string join(std::initializer_list<Printable> parts) {
+    std::ostringstream text;
+    text.precision(10);
+    for (const Printable& part : parts) part.print_(text, part.value_);
+    return text.str();
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] static void refuse(
+      std::initializer_list<Printable> parts) {
+    throw std::invalid_argument(join(parts));
+  }
+
+ private:
+  const void* value_;
+  void (*print_)(std::ostream&, const void*);
+};
+
+std::string concat(const auto&... parts) {
+  return Printable::join({parts...});
 }
 
-template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Parts&... parts) {
-  throw std::invalid_argument(concat(parts...));
+[[noreturn, gnu::cold]] void refuse(const auto&... parts) {
+  Printable::refuse({parts...});
 }
 
 // These read the bits, because -ffast-math folds std::isnan and std::isfinite to constants.

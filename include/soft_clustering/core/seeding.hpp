@@ -6,9 +6,11 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <tuple>
 #include <vector>
 
 #include "soft_clustering/core/random.hpp"
+#include "soft_clustering/core/vectors.hpp"
 
 namespace soft_clustering::detail {
 
@@ -16,9 +18,9 @@ namespace soft_clustering::detail {
 using CostColumns = std::function<Eigen::MatrixXd(const std::vector<Index>& candidates)>;
 
 /// `count` draws with probability proportional to `odds`; none if all odds are 0.
-inline std::vector<Index> draw_by_odds(const Eigen::VectorXd& odds, Index count, Random& random) {
+inline std::vector<Index> draw_by_odds(Values odds, Index count, Random& random) {
   std::vector<double> running(odds.size());
-  std::partial_sum(odds.data(), odds.data() + odds.size(), running.begin());
+  std::partial_sum(odds.begin(), odds.end(), running.begin());
   std::vector<Index> drawn;
   while (running.back() > 0 && std::ssize(drawn) < count) {
     const double target = (1 - random.uniform()) * running.back();
@@ -27,25 +29,30 @@ inline std::vector<Index> draw_by_odds(const Eigen::VectorXd& odds, Index count,
   return drawn;
 }
 
+/// costs = min(costs, most).
+inline void cap(std::span<double> costs, Values most) {
+  Eigen::Map<Eigen::VectorXd> capped(costs.data(), std::ssize(costs));
+  capped = capped.cwiseMin(as_vector(most, costs.size()));
+}
+
 /// Greedy k-means++. Returns fewer than K objects if those already serve all at no cost.
-inline std::vector<Index> greedy_seeds(const Eigen::VectorXd& weights, Index n_clusters,
-                                       const CostColumns& costs, Random& random) {
+inline std::vector<Index> greedy_seeds(Values weights, Index n_clusters, const CostColumns& costs,
+                                       Random& random) {
   const auto trials = static_cast<Index>(2 + std::log(static_cast<double>(n_clusters)));
   std::vector<Index> seeds = draw_by_odds(weights, 1, random);
-  Eigen::VectorXd served = costs(seeds);
+  Eigen::MatrixXd served = costs(seeds);
   while (std::ssize(seeds) < n_clusters) {
-    const std::vector<Index> candidates = draw_by_odds(served, trials, random);
+    const std::vector<Index> candidates = draw_by_odds(entries(served), trials, random);
     if (candidates.empty()) break;
     Eigen::MatrixXd after = costs(candidates);
-    Eigen::VectorXd totals(trials);
+    std::vector<double> totals(trials);
     for (Index c = 0; c < trials; ++c) {
-      after.col(c) = after.col(c).cwiseMin(served);
-      totals[c] = after.col(c).sum();
+      cap(column(after, c), entries(served));
+      totals[c] = sum(column(after, c));
     }
-    Index best = 0;
-    totals.minCoeff(&best);
+    const Index best = place_of_least(totals);
     seeds.push_back(candidates[best]);
-    served = after.col(best);
+    served = take_columns(after, {best});
   }
   return seeds;
 }
@@ -53,27 +60,31 @@ inline std::vector<Index> greedy_seeds(const Eigen::VectorXd& weights, Index n_c
 /// How K centres serve the objects, from the n x K costs.
 struct Service {
   explicit Service(const Eigen::MatrixXd& costs)
-      : n_centers(costs.cols()),
-        first(costs.col(0)),
-        second(Eigen::VectorXd::Constant(costs.rows(), std::numeric_limits<double>::max())),
-        nearest(Labels::Zero(costs.rows())) {
-    for (int k = 1; k < n_centers; ++k) {
-      for (Index i = 0; i < costs.rows(); ++i)
-        nearest[i] += (costs(i, k) < first[i]) * (k - nearest[i]);
-      second = second.cwiseMin(first.cwiseMax(costs.col(k)));
-      first = first.cwiseMin(costs.col(k));
+      : n_centers(costs.cols()), first(costs.rows()), second(costs.rows()), nearest(costs.rows()) {
+    for (Index i = 0; i < costs.rows(); ++i) {
+      const double* row = costs.data() + i;
+      double least = row[0];
+      double next = std::numeric_limits<double>::max();
+      int where = 0;
+      for (int k = 1; k < n_centers; ++k) {
+        const double cost = row[k * costs.rows()];
+        where += (cost < least) * (k - where);
+        next = std::min(next, std::max(least, cost));
+        least = std::min(least, cost);
+      }
+      std::tie(first[i], second[i], nearest[i]) = std::tuple(least, next, where);
     }
   }
 
-  /// K: the sum of `values` over each centre's objects.
-  Eigen::VectorXd totals(const Eigen::VectorXd& values) const {
-    Eigen::VectorXd sums = Eigen::VectorXd::Zero(n_centers);
-    for (Index i = 0; i < values.size(); ++i) sums[nearest[i]] += values[i];
+  /// K: the sum of value(i) over each centre's objects.
+  std::vector<double> totals(const auto& value) const {
+    std::vector<double> sums(n_centers);
+    for (Index i = 0; i < nearest.size(); ++i) sums[nearest.data()[i]] += value(i);
     return sums;
   }
 
   Index n_centers;
-  Eigen::VectorXd first, second;  // the costs from the nearest centre, and from the next
+  std::vector<double> first, second;  // the costs from the nearest centre, and from the next
   Labels nearest;
 };
 
@@ -88,12 +99,17 @@ inline Swap best_swap(const Service& now, Index trials, const CostColumns& costs
   Swap best;
   const std::vector<Index> candidates = draw_by_odds(now.first, trials, random);
   if (candidates.empty()) return best;
-  const Eigen::MatrixXd offered = costs(candidates);
+  Eigen::MatrixXd offered = costs(candidates);
+  const double before = sum(now.first);
   for (Index c = 0; c < trials; ++c) {
-    const Eigen::VectorXd kept = offered.col(c).cwiseMin(now.first);
-    Index center = 0;
-    const double change = now.totals(offered.col(c).cwiseMin(now.second) - kept).minCoeff(&center) +
-                          (kept - now.first).sum();
+    // What an object costs if its own centre goes, and if it stays.
+    const std::span<double> cost = column(offered, c);
+    cap(cost, now.second);
+    const std::vector<double> losses =
+        now.totals([&](Index i) { return cost[i] - std::min(cost[i], now.first[i]); });
+    cap(cost, now.first);
+    const Index center = place_of_least(losses);
+    const double change = losses[center] + (sum(cost) - before);
     if (change < best.change) best = {center, candidates[c], change};
   }
   return best;

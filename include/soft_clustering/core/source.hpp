@@ -134,15 +134,15 @@ struct RowRange {
   template <class Scalar>
   explicit RowRange(const MatrixSource<Scalar>& source) {
     const Collective& ranks = source.collective();
-    const Eigen::MatrixXd shapes = ranks.gather(Eigen::Vector2d(source.rows(), source.cols()));
-    first = static_cast<Index>(shapes.row(0).head(ranks.rank()).sum());
-    total = static_cast<Index>(shapes.row(0).sum());
-    Index fullest = 0;
-    shapes.row(0).maxCoeff(&fullest);
-    cols = static_cast<Index>(shapes(1, fullest));
-    for (Index r = 0; r < shapes.cols(); ++r) {
-      if (shapes(0, r) > 0 && shapes(1, r) != shapes(1, fullest)) {
-        refuse("rank ", r, " has ", shapes(1, r), " columns, but rank ", fullest, " has ", cols);
+    const std::vector<double> heights = ranks.gather(static_cast<double>(source.rows()));
+    const std::vector<double> widths = ranks.gather(static_cast<double>(source.cols()));
+    first = static_cast<Index>(sum(Values(heights).first(ranks.rank())));
+    total = static_cast<Index>(sum(heights));
+    const Index fullest = place_of_largest(heights);
+    cols = static_cast<Index>(widths[fullest]);
+    for (int r = 0; r < ranks.size(); ++r) {
+      if (heights[r] > 0 && widths[r] != widths[fullest]) {
+        refuse("rank ", r, " has ", widths[r], " columns, but rank ", fullest, " has ", cols);
       }
     }
     require_not_empty(total, cols);
@@ -151,23 +151,29 @@ struct RowRange {
   Index first, total, cols;
 };
 
-/// The given rows of the whole table, on every rank.
+/// The given rows of a whole table, on every rank. `source` has those from `first`.
 template <class Scalar>
-Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& range,
-                            const std::vector<Index>& rows) {
+Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, Index first, Index cols,
+                            const std::vector<Index>& rows, const Collective& ranks) {
   const auto count = static_cast<Index>(rows.size());
-  Matrix<Scalar> local = Matrix<Scalar>::Zero(count, range.cols);
-  source.collective().together([&] {
+  Matrix<Scalar> local = Matrix<Scalar>::Zero(count, cols);
+  ranks.together([&] {
     for (Index s = 0, run = 1; s < count; s += run, run = 1) {
-      const Index row = rows[s] - range.first;
+      const Index row = rows[s] - first;
       if (row < 0 || row >= source.rows()) continue;
       while (s + run < count && rows[s + run] == rows[s] + run && row + run < source.rows()) ++run;
-      source.copy_block(row, 0, as_block(&local(s, 0), run, range.cols, count));
+      source.copy_block(row, 0, as_block(&local(s, 0), run, cols, count));
     }
   });
   Eigen::MatrixXd all = local.template cast<double>();
-  source.collective().sum(all);
+  ranks.sum(all);
   return all;
+}
+
+template <class Scalar>
+Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& range,
+                            const std::vector<Index>& rows) {
+  return gather_rows(source, range.first, range.cols, rows, source.collective());
 }
 
 }  // namespace detail

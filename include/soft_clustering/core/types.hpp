@@ -23,9 +23,9 @@ constexpr Index ceil_div(Index count, Index size) {
   return (count + size - 1) / size;
 }
 
-inline std::vector<Index> all_indices(Index n) {
+inline std::vector<Index> all_indices(Index n, Index first = 0) {
   std::vector<Index> indices(n);
-  std::iota(indices.begin(), indices.end(), 0);
+  std::iota(indices.begin(), indices.end(), first);
   return indices;
 }
 
@@ -46,12 +46,25 @@ Matrix<Scalar> take_rows(const Matrix<Scalar>& matrix, const std::vector<Index>&
   return taken;
 }
 
-/// The column of each row's largest entry, the lowest on a tie.
+inline Eigen::MatrixXd take_columns(const Eigen::MatrixXd& matrix, const std::vector<Index>& cols) {
+  const Index n = matrix.rows();
+  Eigen::MatrixXd taken(n, std::ssize(cols));
+  for (Index c = 0; c < taken.cols(); ++c)
+    std::copy_n(matrix.data() + cols[c] * n, n, taken.data() + c * n);
+  return taken;
+}
+
+inline Eigen::MatrixXd transposed(const Eigen::MatrixXd& matrix) {
+  return matrix.transpose();
+}
+
+/// The column of each row's largest entry among the first `cols`, the lowest on a tie.
 template <class Scalar>
-Labels row_argmax(const Matrix<Scalar>& scores) {
+Labels row_argmax(const Matrix<Scalar>& scores, Index cols = Eigen::Dynamic) {
+  if (cols == Eigen::Dynamic) cols = scores.cols();
   Labels labels = Labels::Zero(scores.rows());
   for (Index i = 0; i < scores.rows(); ++i) {
-    for (int k = 1; k < scores.cols(); ++k) {
+    for (int k = 1; k < cols; ++k) {
       if (scores(i, k) > scores(i, labels[i])) labels[i] = k;
     }
   }

@@ -14,27 +14,27 @@ struct PairCensus {
 };
 
 inline PairCensus take_census(const Objects& objects, const Threads& threads) {
-  Eigen::MatrixXd strips = Eigen::MatrixXd::Zero(8, strip_count(objects));  // a cache line apart
-  scan_triangle(objects, threads, [&](TriangleTile& tile) {
-    double* values = tile.values.data();
+  std::vector<double> largest(strip_count(objects)), unknown = largest;
+  scan_triangle(objects, threads, [&](const TriangleTile& tile) {
+    const std::span<double> values = tile.entries();
     const auto measure = [&] {
-      return simd::dispatch<simd::MeasureExtent<double>>(values, tile.values.size());
+      return simd::dispatch<simd::MeasureExtent<double>>(values.data(), std::ssize(values));
     };
     auto extent = measure();
     if (!extent.finite) {
-      strips(1, tile.strip) += std::count_if(values, values + tile.values.size(), is_nan<double>);
-      std::replace_if(values, values + tile.values.size(), is_nan<double>, 0.0);
+      unknown[tile.strip] += std::count_if(values.begin(), values.end(), is_nan<double>);
+      std::replace_if(values.begin(), values.end(), is_nan<double>, 0.0);
       extent = measure();
     }
-    strips(0, tile.strip) = std::max(strips(0, tile.strip), extent.highest);
+    if (extent.highest > largest[tile.strip]) largest[tile.strip] = extent.highest;
   });
-  return {strips.row(0).maxCoeff(), strips.row(1).sum()};
+  return {largest_of(largest), sum(unknown)};
 }
 
 inline PairList known_pairs(const Objects& objects) {
   PairList list{objects.size()};
   scan_triangle(objects, Threads(1), [&](const TriangleTile& tile) {
-    for (Index j = tile.col; j < tile.col + tile.values.cols(); ++j) {
+    for (Index j = tile.col; j < tile.col + tile.values.cols; ++j) {
       for (Index i = tile.row; i < std::min(j, tile.row + Objects::height); ++i) {
         const double& d = tile.values(i - tile.row, j - tile.col);
         if (!is_nan(d)) list.pairs.push_back({i, j, d});

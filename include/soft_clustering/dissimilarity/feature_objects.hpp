@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
+
 #include <memory>
 #include <optional>
 
 #include "soft_clustering/dissimilarity/inputs.hpp"
+#include "soft_clustering/dissimilarity/metric_kernels.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/products.hpp"
@@ -26,31 +27,25 @@ class UnitRows : public MatrixSource<double> {
     for (Index r = 0; r < out.rows(); ++r) {
       double largest = 0;
       bool whole = true;
-      for (const double& x : out.row(r)) {
-        if (is_finite(x)) largest = std::max(largest, std::abs(x));
-        whole = whole && is_finite(x);
+      for (Index c = 0; c < out.cols(); ++c) {
+        if (is_finite(out(r, c))) largest = std::max(largest, std::abs(out(r, c)));
+        whole = whole && is_finite(out(r, c));
       }
       if (largest == 0 && whole)
         refuse("row ", row + r, " is all zeros, so it has no cosine to others");
       if (largest == 0) continue;
-      out.row(r) /= largest;
       double squares = 0;
-      for (const double& x : out.row(r)) squares += is_finite(x) ? x * x : 0;
-      out.row(r) /= std::sqrt(squares);
+      for (Index c = 0; c < out.cols(); ++c) {
+        const double x = out(r, c) /= largest;
+        squares += is_finite(x) ? x * x : 0;
+      }
+      const double length = std::sqrt(squares);
+      for (Index c = 0; c < out.cols(); ++c) out(r, c) /= length;
     }
   }
 
  private:
   const MatrixSource<double>& source_;
-};
-
-struct ScaledRoot {
-  template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(double* values, Index size, double factor) {
-    using V = simd::Pack<double, Bytes>;
-    for (Index i = 0; i < size; i += V::size)
-      (sqrt(V::load(values + i)) * factor).store(values + i);
-  }
 };
 
 /// Objects that are rows of features. With missing cells, a pair is compared on the columns that
@@ -106,7 +101,7 @@ class FeatureObjects : public Objects {
                                     1};
       const PanelSpan<double> part{out + done * height, 1, run, 0};
       if (points_.masked()) {
-        sum_over_shared(x, y, part);
+        simd::dispatch_with_subnormals<SumOverShared>(settings_.metric, x, y.data, part);
       } else if (settings_.metric == Metric::manhattan) {
         simd::combine<simd::AbsoluteDifference>(x, y, part);
       } else {
@@ -116,7 +111,8 @@ class FeatureObjects : public Objects {
     if (settings_.metric == Metric::euclidean) {
       simd::dispatch_with_subnormals<ScaledRoot>(out, count * height, frame().unit);
     } else {  // between unit rows, 1 - cos is half the squared distance
-      Tile(out, height, count) *= settings_.metric == Metric::cosine ? 0.5 : frame().unit;
+      multiply({out, out + height * count},
+               settings_.metric == Metric::cosine ? 0.5 : frame().unit);
     }
   }
 
@@ -127,39 +123,6 @@ class FeatureObjects : public Objects {
     if (frame) return {unit_rows_, {}, how, frame};
     const Points<double> checked(unit_rows_, {}, {how.allow_missing, false, how.threads});
     return {unit_rows_, {}, how, Frame<double>{Eigen::VectorXd::Zero(checked.dims()), 1}};
-  }
-
-  void sum_over_shared(PanelSpan<const double> x, simd::Factors<double> y,
-                       PanelSpan<double> out) const {
-    using Column = Eigen::Array<double, height, 1>;
-    const Index d = x.cols;
-    for (Index j = 0; j < out.cols; ++j) {
-      Column sum = Column::Zero(), shared = sum, ours = sum, theirs = sum;
-      for (Index f = 0; f < d; ++f) {
-        if (y.data[(d + f) * height + j] == 0) continue;
-        const double value = y.data[f * height + j];
-        const Eigen::Map<const Column> values(x.column(0, f)), present(x.column(0, d + f));
-        shared += present;
-        if (settings_.metric == Metric::euclidean) {
-          sum += (values - value).square() * present;
-        } else if (settings_.metric == Metric::manhattan) {
-          sum += (values - value).abs() * present;
-        } else {
-          sum += values * value;
-          ours += values.square();
-          theirs += present * (value * value);
-        }
-      }
-      if (settings_.metric == Metric::cosine) {
-        shared = (ours * theirs).sqrt();
-        sum = 2 * (shared - sum).max(0);
-      } else {
-        sum *= static_cast<double>(d);
-      }
-      for (Index i = 0; i < height; ++i) {
-        out(i, j) = shared[i] > 0 ? sum[i] / shared[i] : std::numeric_limits<double>::quiet_NaN();
-      }
-    }
   }
 
   Settings settings_;

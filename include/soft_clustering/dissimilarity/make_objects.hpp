@@ -25,10 +25,21 @@ struct WorstCell {
   }
 };
 
+using Square = double[Objects::height][Objects::height];  // [column][row]
+
+inline bool mirror_exactly(const Square& a, const Square& b) {
+  for (Index c = 0; c < Objects::height; ++c) {
+    for (Index r = 0; r < Objects::height; ++r) {
+      if (a[c][r] != b[r][c]) return false;
+    }
+  }
+  return true;
+}
+
 inline void check_square_matrix(const Objects& objects, bool allow_missing,
                                 const Threads& threads) {
   constexpr Index side = Objects::height;
-  using Square = Eigen::Matrix<double, side, side>;
+
   struct Findings {
     WorstCell asymmetry, diagonal;
     double largest = 0;
@@ -39,20 +50,20 @@ inline void check_square_matrix(const Objects& objects, bool allow_missing,
     const Index col = panel * side;
     const Index cols = std::min(side, n - col);
     Findings found;
-    Square upper = Square::Zero(), lower = Square::Zero();
+    Square upper{}, lower{};
     for (Index row = 0; row <= col; row += side) {
-      objects.measure(row, objects, col, cols, upper.data());
-      objects.measure(col, objects, row, std::min(side, n - row), lower.data());
-      if (row < col && !allow_missing && upper == lower.transpose()) {
-        found.largest = std::max(found.largest, upper.maxCoeff());
+      objects.measure(row, objects, col, cols, upper[0]);
+      objects.measure(col, objects, row, std::min(side, n - row), lower[0]);
+      if (row < col && !allow_missing && mirror_exactly(upper, lower)) {
+        found.largest = std::max(found.largest, largest_of({upper[0], side * side}));
         continue;
       }
       for (Index c = 0; c < cols; ++c) {
         for (Index r = 0; r < side && row + r < col + c; ++r) {
-          found.asymmetry.consider(row + r, col + c, upper(r, c), lower(c, r));
-          if (!is_nan(upper(r, c))) found.largest = std::max(found.largest, upper(r, c));
+          found.asymmetry.consider(row + r, col + c, upper[c][r], lower[r][c]);
+          if (!is_nan(upper[c][r])) found.largest = std::max(found.largest, upper[c][r]);
         }
-        if (row == col) found.diagonal.consider(col + c, col + c, upper(c, c), 0);
+        if (row == col) found.diagonal.consider(col + c, col + c, upper[c][c], 0);
       }
     }
     panels[panel] = found;

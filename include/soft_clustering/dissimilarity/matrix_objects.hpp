@@ -42,7 +42,7 @@ class MatrixObjects : public Objects {
     const Index* rows = &indices_[row];
     const Index* cols = &static_cast<const MatrixObjects&>(others).indices_[col];
     const Index n_rows = std::min(height, size() - row);
-    if (n_rows < height) Tile(out, height, count).setZero();
+    if (n_rows < height) std::fill_n(out, height * count, 0.0);
     for (Index c = 0, across = 0; c < count; c += across) {
       across = run_length(cols + c, count - c);
       for (Index r = 0, down = 0; r < n_rows; r += down) {

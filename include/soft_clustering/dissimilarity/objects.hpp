@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "soft_clustering/core/threads.hpp"
+#include "soft_clustering/core/vectors.hpp"
 #include "soft_clustering/simd/panels.hpp"
 
 namespace soft_clustering::detail {
@@ -35,18 +37,19 @@ class Objects {
   Index n_panels() const { return ceil_div(size(), height); }
 };
 
-using Tile = Eigen::Map<Eigen::Matrix<double, Objects::height, Eigen::Dynamic>>;
-
 /// A piece of the triangle row < col. Its entries outside that triangle are 0.
 struct TriangleTile {
   static constexpr Index width = 2 * Objects::height;
 
   Index strip, row, col;
-  Tile values;
+  PanelSpan<double> values;  // one panel
 
-  void clear_outside() {
-    for (Index c = 0; c < values.cols() && col + c < row + values.rows(); ++c) {
-      values.col(c).tail(values.rows() - std::max<Index>(col + c - row, 0)).setZero();
+  std::span<double> entries() const { return {values.data, values.column(0, values.cols)}; }
+
+  void clear_outside() const {
+    for (Index c = 0; c < values.cols && col + c < row + Objects::height; ++c) {
+      std::fill(values.column(0, c) + std::max<Index>(col + c - row, 0), values.column(0, c + 1),
+                0.0);
     }
   }
 };
@@ -57,7 +60,7 @@ inline Index strip_count(const Objects& objects) {
 
 /// Visits each pair once. The tiles of a strip of columns are visited in order, by one thread.
 inline void scan_triangle(const Objects& objects, const Threads& threads,
-                          const std::function<void(TriangleTile&)>& visit) {
+                          const std::function<void(const TriangleTile&)>& visit) {
   const Index n = objects.size();
   const Index strips = strip_count(objects);
   const bool small = task_count(strips, objects.cycles() * n * n / 2) == 1;
@@ -69,7 +72,7 @@ inline void scan_triangle(const Objects& objects, const Threads& threads,
       const Index count = std::min(TriangleTile::width, n - col);
       for (Index row = 0; row < col + count; row += Objects::height) {
         objects.measure(row, objects, col, count, buffer);
-        TriangleTile tile{strip, row, col, Tile(buffer, Objects::height, count)};
+        const TriangleTile tile{strip, row, col, {buffer, 1, count, 0}};
         tile.clear_outside();
         visit(tile);
       }
@@ -82,7 +85,7 @@ inline Eigen::MatrixXd square_matrix(const Objects& objects, const Threads& thre
   const Index n = objects.size();
   Eigen::MatrixXd all(n, n);
   scan_triangle(objects, threads, [&](const TriangleTile& tile) {
-    for (Index j = tile.col; j < tile.col + tile.values.cols(); ++j) {
+    for (Index j = tile.col; j < tile.col + tile.values.cols; ++j) {
       for (Index i = tile.row; i < std::min(j + 1, tile.row + Objects::height); ++i) {
         all(i, j) = all(j, i) = tile.values(i - tile.row, j - tile.col);
       }

@@ -34,18 +34,18 @@ inline Scaling choose_scaling(const Pilot& pilot, Index n_clusters, const Thread
                               const std::function<MassRun(Stress&)>& fit) {
   const std::vector<Scaling> candidates = candidate_scalings(pilot, n_clusters);
   const auto count = std::ssize(candidates);
-  Eigen::VectorXd scatter(count), stress(count);
+  std::vector<double> scatter(count), stress(count);
   threads.run(count, count, [&](const Task& task) {
     const MassRun run =
         fit(*pilot.stress(Scale(candidates[task.index], pilot.largest()), Threads(1)));
-    scatter[task.index] = pilot.scatter(row_argmax<double>(run.masses.leftCols(n_clusters)));
+    scatter[task.index] = pilot.scatter(row_argmax(run.masses, n_clusters));
     stress[task.index] = run.stress;
   });
   // The widest d0 is for many dimensions, where a wide cluster's own distances come close to the
   // largest. It blurs most other data, at a low stress, so it must be clearly tighter to win.
   scatter[count - 1] *= 1.02;
-  Index best = 0;
-  const double tightest = scatter.minCoeff(&best);
+  Index best = place_of_least(scatter);
+  const double tightest = scatter[best];
   for (Index c = 0; c < count; ++c) {
     if (scatter[c] <= 1.002 * tightest && stress[c] < stress[best]) best = c;
   }

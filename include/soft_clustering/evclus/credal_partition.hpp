@@ -61,11 +61,7 @@ class CredalPartition {
   /// n x K: each set's mass shared equally among its clusters, over 1 - m(∅). Uniform if m(∅) = 1.
   Matrix<Scalar> pignistic() const {
     Matrix<Scalar> shares = spread(true);
-    const Vector<Scalar> totals = shares.rowwise().sum();
-    for (Index k = 0; k < n_clusters_; ++k) {
-      shares.col(k) =
-          (totals.array() > 0).select(shares.col(k).cwiseQuotient(totals), Scalar(1) / n_clusters_);
-    }
+    detail::normalise_rows(shares);
     return shares;
   }
 

@@ -39,22 +39,16 @@ class DenseStress : public Stress {
 
   double evaluate(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
                   Eigen::MatrixXd& residuals) override {
-    update_product(masses, conflicts);
-    gram_ = gram_matrix(Panels<double>(conflicts).span());
+    move_to(Panels<double>(masses), Panels<double>(conflicts));
+    gram_ = gram_matrix(conflicts_.span());
     const Panels<double> fitted(masses.rows(), masses.cols());
     fitted.fill(0);
-    simd::combine<simd::Product>(Panels<double>(masses).span(),
-                                 simd::Factors<double>{gram_.data(), 1, gram_.rows()},
-                                 fitted.span());
-    residuals.resizeLike(masses);
+    simd::combine<simd::Product>(
+        masses_.span(), simd::Factors<double>{gram_.data(), 1, gram_.rows()}, fitted.span());
+    const double squares = simd::dispatch<Residuals>(masses_.data(), conflicts_.data(),
+                                                     product_.data(), fitted.span());
+    residuals.resize(masses.rows(), masses.cols());
     fitted.span().copy_to(residuals.data(), masses.rows(), masses.rows());
-
-    Eigen::VectorXd own = Eigen::VectorXd::Zero(masses.rows());  // κ_ii
-    for (Index a = 0; a < masses.cols(); ++a) own += masses.col(a).cwiseProduct(conflicts.col(a));
-    const double squares = residuals.cwiseProduct(masses).sum() - own.squaredNorm();  // Σ_{i≠j} κ²
-    for (Index a = 0; a < masses.cols(); ++a) {
-      residuals.col(a) -= own.cwiseProduct(conflicts.col(a)) + product_.col(a);
-    }
     return (squares / 2 - cross_ + norm_) / norm();
   }
 
@@ -63,33 +57,64 @@ class DenseStress : public Stress {
   }
 
  private:
-  void update_product(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts) {
-    if (masses_.cols() != masses.cols()) {
-      masses_ = conflicts_ = product_ = Eigen::MatrixXd::Zero(masses.rows(), masses.cols());
+  /// Turns M (Wᵀ W) into G W, and returns Σ_{i≠j} κ_ij². All four matrices are laid out alike.
+  struct Residuals {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static double run(const double* m, const double* w,
+                                             const double* product, PanelSpan<double> fitted) {
+      using V = simd::Pack<double, Bytes>;
+      constexpr Index height = panel_rows<double>;
+      V squares = 0;
+      for (Index row = 0; row < fitted.count * height; row += V::size) {
+        const Index first = &fitted(row, 0) - fitted.data;
+        V own = 0;  // κ_ii
+        for (Index e = first; e < first + fitted.stride; e += height)
+          own = mul_add(V::load(m + e), V::load(w + e), own);
+        V sum = V(0) - own * own;
+        for (Index e = first; e < first + fitted.stride; e += height) {
+          const V entry = V::load(fitted.data + e);
+          sum = mul_add(entry, V::load(m + e), sum);
+          (entry - mul_add(own, V::load(w + e), V::load(product + e))).store(fitted.data + e);
+        }
+        squares = squares + sum;
+      }
+      return squares.sum();
+    }
+  };
+
+  /// before = now - before.
+  struct Change {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static void run(const double* now, double* before, Index size) {
+      using V = simd::Pack<double, Bytes>;
+      for (Index e = 0; e < size; e += V::size)
+        (V::load(now + e) - V::load(before + e)).store(before + e);
+    }
+  };
+
+  void move_to(Panels<double> masses, Panels<double> conflicts) {
+    if (masses_.size() != masses.size()) {
+      for (Panels<double>* matrix : {&masses_, &conflicts_, &product_}) {
+        *matrix = Panels<double>(masses.span().count * panel_rows<double>, masses.span().cols);
+        matrix->fill(0);
+      }
       cross_ = 0;
     }
-    std::vector<Index> changed;
-    for (Index a = 0; a < masses.cols(); ++a) {
-      if (conflicts.col(a) != conflicts_.col(a)) changed.push_back(a);
-    }
-    Eigen::MatrixXd step(masses.rows(), std::ssize(changed));
-    for (Index c = 0; c < step.cols(); ++c)
-      step.col(c) = conflicts.col(changed[c]) - conflicts_.col(changed[c]);
-    if (!changed.empty()) step = delta_->times(step);
+    simd::dispatch<Change>(masses.data(), masses_.data(), masses.size());
+    simd::dispatch<Change>(conflicts.data(), conflicts_.data(), masses.size());
 
     // Ξ and Δ are symmetric, so ⟨M, Δ W⟩ changes by ⟨M' - M, Δ W + Δ W'⟩.
-    cross_ += 2 * (masses - masses_).cwiseProduct(product_).sum();
-    for (Index c = 0; c < step.cols(); ++c) {
-      cross_ += (masses.col(changed[c]) - masses_.col(changed[c])).dot(step.col(c));
-      product_.col(changed[c]) += step.col(c);
-    }
-    masses_ = masses;
-    conflicts_ = conflicts;
+    cross_ += dot(entries(masses_), entries(product_));
+    delta_->add_product(conflicts_.span(), product_.span());
+    cross_ += dot(entries(masses_), entries(product_));
+    masses_ = std::move(masses);
+    conflicts_ = std::move(conflicts);
   }
 
   std::unique_ptr<ScaledMatrix> delta_;
-  Eigen::MatrixXd masses_, conflicts_, product_, gram_;  // M, W, Δ W and Wᵀ W, as last evaluated
-  double cross_ = 0;                                     // ⟨M, Δ W⟩ = Σ_{i≠j} κ_ij δ_ij
+  Panels<double> masses_, conflicts_, product_;  // M, W and Δ W, as last evaluated
+  Eigen::MatrixXd gram_;                         // Wᵀ W
+  double cross_ = 0;                             // ⟨M, Δ W⟩ = Σ_{i≠j} κ_ij δ_ij
 };
 
 /// J by its definition, in double, from the dissimilarities themselves.
@@ -97,19 +122,19 @@ inline double exact_stress(const Objects& objects, const Scale& scale,
                            const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
                            const Threads& threads) {
   const Panels<double> rows(masses);
-  const Eigen::MatrixXd negated = -conflicts.transpose();
-  Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(8, strip_count(objects));  // a cache line apart
-  scan_triangle(objects, threads, [&](TriangleTile& tile) {
-    double* values = tile.values.data();
-    scale.apply(values, tile.values.cols(), values);
-    sums(0, tile.strip) += tile.values.squaredNorm();
+  Eigen::MatrixXd negated = transposed(conflicts);
+  multiply(entries(negated), -1);
+  std::vector<double> norms(strip_count(objects)), misfits = norms;
+  scan_triangle(objects, threads, [&](const TriangleTile& tile) {
+    scale.apply(tile.values.data, tile.values.cols, tile.values.data);
+    norms[tile.strip] += squared_norm(tile.entries());
     simd::combine<simd::Product>(rows.span().panels(tile.row / Objects::height, 1),
                                  simd::Factors<double>{&negated(0, tile.col), 1, negated.rows()},
-                                 PanelSpan<double>{values, 1, tile.values.cols(), 0});
+                                 tile.values);
     tile.clear_outside();
-    sums(1, tile.strip) += tile.values.squaredNorm();
+    misfits[tile.strip] += squared_norm(tile.entries());
   });
-  return sums.row(0).sum() > 0 ? sums.row(1).sum() / sums.row(0).sum() : 0;
+  return sum(norms) > 0 ? sum(misfits) / sum(norms) : 0;
 }
 
 }  // namespace soft_clustering::detail

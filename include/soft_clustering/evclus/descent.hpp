@@ -5,9 +5,11 @@
 
 #include "soft_clustering/core/progress.hpp"
 #include "soft_clustering/core/threads.hpp"
+#include "soft_clustering/core/vectors.hpp"
 #include "soft_clustering/evclus/lbfgs.hpp"
 #include "soft_clustering/evclus/policies.hpp"
 #include "soft_clustering/evclus/simplex_qp.hpp"
+#include "soft_clustering/evclus/softmax.hpp"
 
 namespace soft_clustering::detail {
 
@@ -42,22 +44,23 @@ class MassDescent {
   /// hardly any gradient, so it starts with `spread` more mass shared among all focal sets.
   MassDescent& lbfgs(double spread) {
     const double floor = spread / static_cast<double>(best_.masses.cols());
-    if (!monitor_.cancelled())
-      run_lbfgs(*this, (best_.masses.array() + floor).log().matrix().reshaped());
+    Eigen::VectorXd parameters(best_.masses.size());
+    for (Index e = 0; e < parameters.size(); ++e) parameters[e] = std::log(best_.masses(e) + floor);
+    if (!monitor_.cancelled()) run_lbfgs(*this, std::move(parameters));
     return *this;
   }
 
   /// Sweeps in which every object solves its own quadratic programme with the others held still.
   /// They free the objects that the softmax has trapped, and reach masses of exactly 0.
   MassRun finish() {
-    Eigen::MatrixXd last_step = Eigen::MatrixXd::Zero(best_.masses.rows(), best_.masses.cols());
+    Eigen::MatrixXd steps = Eigen::MatrixXd::Zero(best_.masses.cols(), best_.masses.rows());
     double rate = 1;
     double streak = 0;  // of sweeps that lowered the stress; the momentum grows with it
     int calm = 0;
     while (best_.n_iter < limits_.max_iter && !monitor_.cancelled()) {
       const double before = best_.stress;
-      sweep(rate, streak / (streak + 3), last_step);
-      last_step = trial_ - best_.masses;
+      sweep(rate, streak / (streak + 3), steps);
+
       const double after = try_masses();
       if (after >= before && streak == 0) rate /= 2;
       if (after < before) rate = std::min(1.0, rate * 1.2);
@@ -81,19 +84,13 @@ class MassDescent {
   double operator()(const Eigen::VectorXd& parameters, Eigen::VectorXd& gradient) {
     const Index n = best_.masses.rows();
     const Index sets = best_.masses.cols();
-    const Eigen::Map<const Eigen::MatrixXd> logits(parameters.data(), n, sets);
-    Eigen::VectorXd per_row = logits.col(0);
-    for (Index a = 1; a < sets; ++a) per_row = per_row.cwiseMax(logits.col(a));
-    trial_ = (logits.colwise() - per_row).array().max(-40).exp();  // never small enough to be slow
-    per_row = trial_.rowwise().sum().cwiseInverse();
-    trial_.array().colwise() *= per_row.array();
+    const Panels<double> masses(parameters.data(), n, sets);
+    simd::dispatch<Softmax>(masses.span());
+    trial_.resize(n, sets);
+    masses.span().copy_to(trial_.data(), n, n);
     const double value = Gradient{}(stress_, conflict_, trial_, trial_gradient_);
-
-    // ∂J/∂θ_a = m_a (∂J/∂m_a - Σ_b m_b ∂J/∂m_b)
-    per_row = trial_.cwiseProduct(trial_gradient_).rowwise().sum();
     gradient.resize(n * sets);
-    Eigen::Map<Eigen::MatrixXd>(gradient.data(), n, sets) =
-        (trial_gradient_.colwise() - per_row).cwiseProduct(trial_);
+    through_softmax(trial_, trial_gradient_, gradient.data());
     keep_if_best(value);
     return value;
   }
@@ -126,8 +123,8 @@ class MassDescent {
   }
 
   /// Each row of trial_ minimises rate gᵀ s + (s - momentum s₀)ᵀ H (s - momentum s₀) / 2 over its
-  /// step s.
-  void sweep(double rate, double momentum, const Eigen::MatrixXd& last_step) {
+  /// step s, which replaces s₀ as its column of `steps`.
+  void sweep(double rate, double momentum, Eigen::MatrixXd& steps) {
     const Index n = best_.masses.rows();
     const Index sets = best_.masses.cols();
     trial_.resize(n, sets);
@@ -136,14 +133,20 @@ class MassDescent {
       Eigen::MatrixXd buffer;
       for (Index i = task.begin; i < task.end; ++i) {
         const Eigen::MatrixXd& curvature = stress_.curvature(i, buffer);
-        qp.mass = best_.masses.row(i);
-        qp.slope = best_gradient_.row(i) * (rate * stress_.norm() / 2);
+        const double factor = rate * stress_.norm() / 2;
+        for (Index a = 0; a < sets; ++a) {
+          qp.mass[a] = best_.masses(i, a);
+          qp.slope[a] = best_gradient_(i, a) * factor;
+        }
+        const std::span<double> step = column(steps, i);
         for (Index a = 0; momentum > 0 && a < sets; ++a) {
-          if (last_step(i, a) != 0)
-            qp.slope -= momentum * last_step(i, a) * curvature.col(a).head(sets);
+          if (step[a] != 0) add_scaled(qp.slope, -momentum * step[a], column(curvature, a));
         }
         qp.minimise(curvature);
-        trial_.row(i) = qp.mass;
+        for (Index a = 0; a < sets; ++a) {
+          trial_(i, a) = qp.mass[a];
+          step[a] = qp.mass[a] - best_.masses(i, a);
+        }
       }
     });
   }

@@ -37,20 +37,19 @@ inline void require_memory_for_dense(Index n) {
 /// Numbers the clusters in the order in which they first appear among the rows.
 inline void order_clusters(EVCLUSFit& result, Index first_row, const Collective& ranks) {
   const Index k = result.model.n_clusters;
+  const Eigen::MatrixXd& masses = result.fit.masses;
+  const Labels labels = row_argmax(masses, k);
   Eigen::VectorXd first = Eigen::VectorXd::Constant(k, std::numeric_limits<double>::max());
-  for (Index i = 0, seen = 0; i < result.fit.masses.rows() && seen < k; ++i) {
-    Index label = 0;
+  for (Index i = masses.rows() - 1; i >= 0; --i) {
     // An object that is mostly ignorant could fall either way from one seed to the next.
-    if (result.fit.masses.row(i).head(k).maxCoeff(&label) < 1e-3 || first[label] < first_row + i)
-      continue;
-    first[label] = static_cast<double>(first_row + i);
-    ++seen;
+    if (masses(i, labels[i]) >= 1e-3) first[labels[i]] = static_cast<double>(first_row + i);
   }
-  const std::vector<Index> order = order_by(ranks.gather(first).rowwise().minCoeff());
-  for (Eigen::MatrixXd* masses : {&result.fit.masses, &result.model.masses}) {
-    const Eigen::MatrixXd singletons = masses->leftCols(k);
-    for (Index j = 0; j < k; ++j) masses->col(j) = singletons.col(order[j]);
-  }
+  const Eigen::MatrixXd by_rank = ranks.gather(entries(first));
+  for (Index r = 0; r < by_rank.cols(); ++r) cap(entries(first), column(by_rank, r));
+  std::vector<Index> order = order_by(first);
+  while (std::ssize(order) < masses.cols()) order.push_back(std::ssize(order));
+  result.fit.masses = take_columns(result.fit.masses, order);
+  result.model.masses = take_columns(result.model.masses, order);
 }
 
 template <class Conflict, class Gradient>
@@ -107,8 +106,7 @@ class Fitter {
   EVCLUSFit in_stages(Index first_row, const Collective& ranks,
                       const std::function<EVCLUSFit()>& fit_stage) {
     if (options_.init_masses) {
-      options_.init_masses->array().colwise() /=
-          options_.init_masses->rowwise().sum().eval().array();
+      normalise_rows(*options_.init_masses);
       return fit_stage();
     }
     const FocalSets wanted = std::exchange(options_.focal_sets, options_.focal_sets.base());
@@ -120,7 +118,7 @@ class Fitter {
 
     options_.scaling = base.fit.scaling;
     options_.init_masses = Eigen::MatrixXd::Zero(base.fit.masses.rows(), n_sets);
-    options_.init_masses->leftCols(base.fit.masses.cols()) = base.fit.masses;
+    std::copy_n(base.fit.masses.data(), base.fit.masses.size(), options_.init_masses->data());
     return fit_stage();
   }
 
@@ -152,12 +150,8 @@ class Fitter {
                      const Collective& ranks) {
     std::optional<Eigen::MatrixXd> start;
     if (options_.init_masses) {
-      start = Eigen::MatrixXd::Zero(references.size(), options_.init_masses->cols());
-      for (Index r = 0; r < references.size(); ++r) {
-        const Index row = rows[r] - range.first;
-        if (row >= 0 && row < objects.size()) start->row(r) = options_.init_masses->row(row);
-      }
-      ranks.sum(*start);
+      start = gather_rows(StridedSource<double>(*options_.init_masses), range.first,
+                          options_.init_masses->cols(), rows, ranks);
     }
     MassFit fit;
     monitor_.jointly(ranks, [&] {
@@ -169,7 +163,7 @@ class Fitter {
 
     const bool estimated = references.size() < range.total;
     if (!estimated) {
-      fit.masses = model.masses.middleRows(range.first, objects.size());
+      fit.masses = take_rows(model.masses, all_indices(objects.size(), range.first));
     } else {
       const Conflict conflict(options_.focal_sets.list(options_.n_clusters));
       const Placer placer(references, conflict(fit.masses), options_.n_clusters, fit.scale(),

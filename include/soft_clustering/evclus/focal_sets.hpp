@@ -109,8 +109,19 @@ inline bool disjoint(const FocalSet& a, const FocalSet& b) {
 /// n rows with all their mass on Ω.
 inline Eigen::MatrixXd vacuous_masses(Index n, Index n_clusters, Index n_sets) {
   Eigen::MatrixXd masses = Eigen::MatrixXd::Zero(n, n_sets);
-  masses.col(n_clusters).setOnes();
+  std::fill_n(masses.data() + n_clusters * n, n, 1.0);
   return masses;
+}
+
+/// Scales each row to sum to 1. A row of zeros becomes uniform.
+template <class Scalar>
+void normalise_rows(Matrix<Scalar>& matrix) {
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    Scalar total = 0;
+    for (Index a = 0; a < matrix.cols(); ++a) total += matrix(i, a);
+    for (Index a = 0; a < matrix.cols(); ++a)
+      matrix(i, a) = total > 0 ? matrix(i, a) / total : Scalar(1) / matrix.cols();
+  }
 }
 
 /// Refuses a matrix whose rows are not mass functions over `n_sets` focal sets.
@@ -120,7 +131,13 @@ void check_masses(const char* name, const Matrix<Scalar>& masses, Index n_sets) 
     refuse(name, " has ", masses.cols(), " columns for ", n_sets, " focal sets");
   require_finite(name, masses);
   for (Index i = 0; i < masses.rows(); ++i) {
-    if (masses.row(i).minCoeff() < 0 || std::abs(masses.row(i).sum() - 1) > 1e-4) {
+    double total = 0;
+    bool negative = false;
+    for (Index a = 0; a < n_sets; ++a) {
+      total += masses(i, a);
+      negative = negative || masses(i, a) < 0;
+    }
+    if (negative || std::abs(total - 1) > 1e-4) {
       refuse("row ", i, " of ", name, " must have no negative entry, and sum to 1");
     }
   }

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "soft_clustering/dissimilarity/feature_objects.hpp"
-#include "soft_clustering/evclus/pair_graph.hpp"
+#include "soft_clustering/evclus/list_stress.hpp"
 #include "soft_clustering/evclus/pilot.hpp"
+#include "soft_clustering/evclus/spectral.hpp"
 
 namespace soft_clustering::detail {
 
@@ -15,13 +16,15 @@ namespace soft_clustering::detail {
 /// medoids but from the leading eigenvectors of the graph of affinities.
 class GraphPilot : public Pilot {
  public:
-  GraphPilot(const PairGraph& graph, Index n_clusters, const Threads& threads)
-      : graph_(graph), n_clusters_(n_clusters), threads_(threads), largest_(graph.d.maxCoeff()) {
+  /// `judges` says whether a scaling will be chosen on it.
+  GraphPilot(const PairGraph& graph, Index n_clusters, const Threads& threads, bool judges)
+      : graph_(graph), n_clusters_(n_clusters), threads_(threads), largest_(largest_of(graph.d)) {
+    if (!judges) return;
     // The scaling is chosen on a share of the objects, who keep that share of their partners. With
     // fewer than three in each cluster, a d0 that is too small overfits and wins.
     const double degree = static_cast<double>(graph.first.back()) / graph.n;
-    const double share =
-        std::max((10.0 + 3 * n_clusters) / degree, std::max(500.0, 25.0 * n_clusters) / graph.n);
+    const double share = std::max((10.0 + 3 * n_clusters) / degree,
+                                  static_cast<double>(pilot_size(n_clusters)) / graph.n);
     judged_rows_ =
         Random(0).spread_sample(graph.n, share < 0.8 ? std::lround(share * graph.n) : graph.n);
     if (std::ssize(judged_rows_) < graph.n) thinned_.emplace(graph.among(judged_rows_), false);
@@ -31,24 +34,33 @@ class GraphPilot : public Pilot {
 
   std::vector<double> typical() const override {
     std::vector<double> values;
-    for (const Index e : Random(0).spread_sample(graph_.d.size(), 20000)) {
+    for (const Index e : Random(0).spread_sample(std::ssize(graph_.d), 20000)) {
       if (graph_.d[e] > 0) values.push_back(graph_.d[e]);
     }
     return values;
   }
 
   Labels partition(Random& random) const override {
-    const Eigen::MatrixXd places = embed(random);
+    const double d0 = 1.5 * typical_at(1.0 / static_cast<double>(n_clusters_));
+    const Eigen::MatrixXd places = spectral_places(graph_, d0, n_clusters_, threads_, random);
     const std::vector<Index> sample =
         random.spread_sample(graph_.n, std::max<Index>(600, 25 * n_clusters_));
-    const FeatureObjects sampled(take_rows(places, sample), {Metric::euclidean, false, threads_});
-    const Labels found =
-        best_hard_partition(square_matrix(sampled, threads_).cwiseAbs2(), n_clusters_, random);
+    const FeatureObjects sampled(take_rows(transposed(places), sample),
+                                 {Metric::euclidean, false, threads_});
+    Eigen::MatrixXd squares = square_matrix(sampled, threads_);
+    for (double& entry : entries(squares)) entry *= entry;
+    const Labels found = best_hard_partition(squares, n_clusters_, random);
 
     Eigen::MatrixXd centers = Eigen::MatrixXd::Zero(n_clusters_, n_clusters_);
-    for (Index s = 0; s < found.size(); ++s) centers.row(found[s]) += places.row(sample[s]);
-    for (Index k = 0; k < n_clusters_; ++k) centers.row(k).normalize();
-    Labels labels = row_argmax<double>(places.lazyProduct(centers.transpose()));
+    for (Index s = 0; s < found.size(); ++s)
+      add_scaled(column(centers, found[s]), 1, column(places, sample[s]));
+    Eigen::MatrixXd cosines(graph_.n, n_clusters_);
+    for (Index k = 0; k < n_clusters_; ++k) {
+      normalise(column(centers, k));
+      for (Index i = 0; i < graph_.n; ++i)
+        cosines(i, k) = dot(column(places, i), column(centers, k));
+    }
+    Labels labels = row_argmax(cosines);
     for (Index i = 0; i < graph_.n; ++i) labels[i] = graph_.degree(i) > 0 ? labels[i] : -1;
     return labels;
   }
@@ -63,9 +75,8 @@ class GraphPilot : public Pilot {
   /// so that an outlier does not decide.
   double scatter(const Labels& labels) const override {
     const PairGraph& graph = judged();
-    std::vector<double> sample = typical();
-    const double far = sample.empty() ? 1 : 2 * quantile(sample, 0.8);
-    Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(n_clusters_), pairs = squares, sizes = squares;
+    const double far = 2 * typical_at(0.8);
+    std::vector<double> squares(n_clusters_), pairs = squares, sizes = squares;
     for (Index i = 0; i < graph.n; ++i) {
       sizes[labels[i]] += graph.degree(i) > 0 ? 1 : 0;
       for (Index e = graph.first[i]; e < graph.first[i + 1]; ++e) {
@@ -75,7 +86,10 @@ class GraphPilot : public Pilot {
         pairs[labels[i]] += 1;
       }
     }
-    return ((sizes - 1) * squares / pairs.max(1)).sum();
+    double total = 0;
+    for (Index k = 0; k < n_clusters_; ++k)
+      total += (sizes[k] - 1) * squares[k] / std::max(pairs[k], 1.0);
+    return total;
   }
 
   std::unique_ptr<Stress> stress(const Scale& scale, const Threads& threads) const override {
@@ -85,35 +99,9 @@ class GraphPilot : public Pilot {
  private:
   const PairGraph& judged() const { return thinned_ ? *thinned_ : graph_; }
 
-  /// n x K with unit rows, by subspace iteration on I / 2 + D^(-1/2) A D^(-1/2).
-  Eigen::MatrixXd embed(Random& random) const {
+  double typical_at(double fraction) const {
     std::vector<double> sample = typical();
-    const double d0 =
-        sample.empty() ? 1 : 1.5 * quantile(sample, 1.0 / static_cast<double>(n_clusters_));
-    Eigen::VectorXd affinity = 1 - graph_.scaled(Scale(Scaling::gaussian(d0), 0)).array();
-    Eigen::ArrayXd degrees(graph_.n);
-    for (Index i = 0; i < graph_.n; ++i)
-      degrees[i] = affinity.segment(graph_.first[i], graph_.degree(i)).sum();
-    // Without the floor, a few isolated objects would take an eigenvector for themselves.
-    const Eigen::VectorXd damping = (degrees + 0.2 * degrees.mean() + 1e-300).rsqrt();
-
-    Eigen::MatrixXd basis(graph_.n, n_clusters_);
-    for (Index e = 0; e < basis.size(); ++e) basis(e) = random.uniform() - 0.5;
-    for (int round = 0; round < 30; ++round) {
-      const Eigen::MatrixXd damped = simd::padded_rows(basis.array().colwise() * damping.array());
-      Eigen::MatrixXd sums(damped.rows(), graph_.n);
-      threads_.for_each(graph_.n, 1.0 * affinity.size() / graph_.n * damped.rows(), [&](Index i) {
-        simd::dispatch_with_subnormals<simd::SumRows>(graph_.partners(i, damped),
-                                                      &affinity[graph_.first[i]], &sums(0, i));
-        basis.row(i) = 0.5 * basis.row(i) + damping[i] * sums.col(i).head(n_clusters_).transpose();
-      });
-      for (Index k = 0; k < n_clusters_; ++k) {
-        for (Index j = 0; j < k; ++j) basis.col(k) -= basis.col(j).dot(basis.col(k)) * basis.col(j);
-        basis.col(k).normalize();
-      }
-    }
-    for (Index i = 0; i < graph_.n; ++i) basis.row(i).normalize();
-    return basis;
+    return sample.empty() ? 1 : quantile(sample, fraction);
   }
 
   const PairGraph& graph_;

@@ -16,9 +16,10 @@ class HardPartition {
       : squares_(&squares),
         labels_(std::move(labels)),
         to_cluster_(Eigen::MatrixXd::Zero(squares.rows(), n_clusters)),
-        within_(Eigen::VectorXd::Zero(n_clusters)),
-        sizes_(within_) {
-    for (Index j = 0; j < labels_.size(); ++j) to_cluster_.col(labels_[j]) += squares.col(j);
+        within_(n_clusters),
+        sizes_(n_clusters) {
+    for (Index j = 0; j < labels_.size(); ++j)
+      add_scaled(column(to_cluster_, labels_[j]), 1, column(squares, j));
     for (Index i = 0; i < labels_.size(); ++i) {
       within_[labels_[i]] += to_cluster_(i, labels_[i]);
       sizes_[labels_[i]] += 1;
@@ -26,7 +27,12 @@ class HardPartition {
   }
 
   const Labels& labels() const { return labels_; }
-  double scatter() const { return within_.cwiseQuotient(sizes_.cwiseMax(1)).sum(); }
+
+  double scatter() const {
+    double total = 0;
+    for (Index k = 0; k < std::ssize(sizes_); ++k) total += scatter_of(k);
+    return total;
+  }
 
   /// Hartigan's method: moves single objects for as long as that lowers the scatter.
   HardPartition& polish() {
@@ -38,10 +44,11 @@ class HardPartition {
   }
 
  private:
+  double scatter_of(Index k) const { return within_[k] / std::max(sizes_[k], 1.0); }
+
   /// The change in cluster k's scatter if object i joins (1) or leaves (-1).
   double change(Index i, Index k, double sign) const {
-    return (within_[k] + 2 * sign * to_cluster_(i, k)) / (sizes_[k] + sign) -
-           within_[k] / std::max(sizes_[k], 1.0);
+    return (within_[k] + 2 * sign * to_cluster_(i, k)) / (sizes_[k] + sign) - scatter_of(k);
   }
 
   bool move_if_better(Index i) {
@@ -49,7 +56,7 @@ class HardPartition {
     if (sizes_[from] == 1) return false;
     int to = from;
     double cheapest = -change(i, from, -1) - 1e-12 * (1 + within_[from] / sizes_[from]);
-    for (int k = 0; k < sizes_.size(); ++k) {
+    for (int k = 0; k < std::ssize(sizes_); ++k) {
       const double cost = change(i, k, 1);
       if (k != from && cost < cheapest) std::tie(to, cheapest) = std::pair(k, cost);
     }
@@ -57,7 +64,7 @@ class HardPartition {
     for (const auto& [k, sign] : {std::pair(from, -1.0), std::pair(to, 1.0)}) {
       within_[k] += 2 * sign * to_cluster_(i, k);
       sizes_[k] += sign;
-      to_cluster_.col(k) += sign * squares_->col(i);
+      add_scaled(column(to_cluster_, k), sign, column(*squares_, i));
     }
     labels_[i] = to;
     return true;
@@ -66,24 +73,22 @@ class HardPartition {
   const Eigen::MatrixXd* squares_;
   Labels labels_;
   Eigen::MatrixXd to_cluster_;  // n x K: Σ_{j∈k} d_ij²
-  Eigen::VectorXd within_, sizes_;
+  std::vector<double> within_, sizes_;
 };
 
 /// Each object with its nearest of K medoids, found greedily and then by swaps.
 inline Labels medoid_labels(const Eigen::MatrixXd& squares, Index n_clusters, Random& random) {
   const CostColumns costs = [&](const std::vector<Index>& candidates) {
-    Eigen::MatrixXd columns(squares.rows(), std::ssize(candidates));
-    for (Index c = 0; c < columns.cols(); ++c) columns.col(c) = squares.col(candidates[c]);
-    return columns;
+    return take_columns(squares, candidates);
   };
   Eigen::MatrixXd current =
-      costs(greedy_seeds(Eigen::VectorXd::Ones(squares.rows()), n_clusters, costs, random));
+      costs(greedy_seeds(std::vector<double>(squares.rows(), 1), n_clusters, costs, random));
   for (Index round = 0; round < 3 * n_clusters; ++round) {
     const Swap swap = best_swap(Service(current), 10 + n_clusters, costs, random);
     if (swap.change >= 0) break;
-    current.col(swap.center) = squares.col(swap.object);
+    std::copy_n(&squares(0, swap.object), squares.rows(), &current(0, swap.center));
   }
-  return row_argmax<double>(-current);
+  return Service(current).nearest;
 }
 
 inline Labels best_hard_partition(const Eigen::MatrixXd& squares, Index n_clusters,

@@ -1,4 +1,3 @@
-// The stress over a list of pairs, which serves unknown, listed and sampled pairs alike.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +6,6 @@
 
 #include "soft_clustering/dissimilarity/inputs.hpp"
 #include "soft_clustering/dissimilarity/matrix_objects.hpp"
-#include "soft_clustering/evclus/policies.hpp"
 #include "soft_clustering/evclus/scaling.hpp"
 #include "soft_clustering/simd/listed_rows.hpp"
 
@@ -36,8 +34,8 @@ struct PairGraph {
       ++first[pair.j + 1];
     }
     std::partial_sum(first.begin(), first.end(), first.begin());
-    partner.resize(first.back());
-    d.setZero(ceil_div(first.back() + 1, Objects::height) * Objects::height);
+    partner.resize(first.back() + simd::ListedRows::lookahead);
+    d.resize(ceil_div(first.back() + 1, Objects::height) * Objects::height);
     std::vector<Index> next = first;
     for (const Pair& pair : list.pairs) {
       if (!counts(pair)) continue;
@@ -51,8 +49,8 @@ struct PairGraph {
   Index degree(Index i) const { return first[i + 1] - first[i]; }
 
   /// The rows of the partners of object i.
-  simd::ListedRows partners(Index i, const Eigen::MatrixXd& padded) const {
-    return {padded.data(), padded.rows(), partner.data() + first[i], degree(i)};
+  simd::ListedRows partners(Index i, const simd::PaddedRows& rows) const {
+    return {rows.row(0), rows.width(), partner.data() + first[i], degree(i)};
   }
 
   /// The pairs among some of the objects, which are numbered anew.
@@ -68,63 +66,16 @@ struct PairGraph {
     return list;
   }
 
-  Eigen::VectorXd scaled(const Scale& scale) const {
-    Eigen::VectorXd delta(d.size());
-    scale.apply(d.data(), d.size() / Objects::height, delta.data());
+  std::vector<double> scaled(const Scale& scale) const {
+    std::vector<double> delta(d.size());
+    scale.apply(d.data(), std::ssize(d) / Objects::height, delta.data());
     return delta;
   }
 
   Index n;
   std::vector<Index> first;  // object i's pairs are first[i] to first[i + 1]
   std::vector<std::int32_t> partner;
-  Eigen::VectorXd d;  // padded with zeros to whole panels
-};
-
-class ListStress : public Stress {
- public:
-  ListStress(const PairGraph& graph, const Scale& scale, const Threads& threads)
-      : graph_(graph), delta_(graph.scaled(scale)), threads_(threads) {
-    norm_ = delta_.squaredNorm() / 2;
-  }
-
-  double evaluate(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
-                  Eigen::MatrixXd& residuals) override {
-    w_ = simd::padded_rows(conflicts);
-    sets_ = masses.cols();
-    residuals.resizeLike(masses);
-    const Index tasks = task_count(graph_.n, static_cast<double>(delta_.size() * w_.rows()));
-    Eigen::VectorXd misfits(tasks);
-    threads_.run(graph_.n, tasks, [&](const Task& task) {
-      Eigen::VectorXd mass = Eigen::VectorXd::Zero(w_.rows()), sum = mass, buffer;
-      double misfit = 0;
-      for (Index i = task.begin; i < task.end; ++i) {
-        const simd::ListedRows partners = graph_.partners(i, w_);
-        if (buffer.size() < partners.count + 4) buffer.resize(partners.count + 4);
-        mass.head(sets_) = masses.row(i);
-        simd::dispatch_with_subnormals<simd::DotRows>(partners, mass.data(), buffer.data());
-        auto errors = buffer.head(partners.count);
-        errors -= delta_.segment(graph_.first[i], partners.count);
-        misfit += errors.squaredNorm();
-        simd::dispatch_with_subnormals<simd::SumRows>(partners, buffer.data(), sum.data());
-        residuals.row(i) = sum.head(sets_);
-      }
-      misfits[task.index] = misfit;
-    });
-    return misfits.sum() / 2 / norm();
-  }
-
-  const Eigen::MatrixXd& curvature(Index i, Eigen::MatrixXd& buffer) const override {
-    buffer.resize(w_.rows(), w_.rows());
-    simd::dispatch_with_subnormals<simd::GramOfRows>(graph_.partners(i, w_), buffer.data());
-    return buffer;
-  }
-
- private:
-  const PairGraph& graph_;
-  Eigen::VectorXd delta_;
-  Threads threads_;
-  Eigen::MatrixXd w_;  // Wᵀ, padded with zeros
-  Index sets_ = 0;
+  std::vector<double> d;  // padded with zeros to whole panels
 };
 
 }  // namespace soft_clustering::detail

@@ -18,6 +18,11 @@ inline double quantile(std::vector<double>& values, double fraction) {
   return *place;
 }
 
+/// How many objects are enough to find a start and a scaling.
+inline Index pilot_size(Index n_clusters) {
+  return std::max<Index>(500, 25 * n_clusters);
+}
+
 /// The pairs on which a fit finds its start and chooses its scaling.
 class Pilot {
  public:
@@ -46,14 +51,15 @@ class DensePilot : public Pilot {
   DensePilot(const Objects& objects, Index n_clusters, const Threads& threads)
       : n_clusters_(n_clusters),
         d_(square_matrix(objects, threads)),
-        largest_(d_.maxCoeff()),
+        largest_(largest_of(entries(d_))),
         inliers_(find_inliers()),
         squares_(inliers_.size(), inliers_.size()) {
     if (!is_finite(largest_)) refuse("the dissimilarities are too large for double");
     for (Index j = 0; j < squares_.cols(); ++j) {
       for (Index i = 0; i < squares_.rows(); ++i) squares_(i, j) = d_(inliers_[i], inliers_[j]);
     }
-    squares_ = (squares_ * (1 / std::max(squares_.maxCoeff(), 1e-300))).cwiseAbs2();
+    const double per_length = 1 / std::max(largest_of(entries(squares_)), 1e-300);
+    for (double& entry : entries(squares_)) entry = (entry * per_length) * (entry * per_length);
   }
 
   double largest() const override { return largest_; }
@@ -98,7 +104,7 @@ class DensePilot : public Pilot {
     std::vector<double> isolation(n);
     for (Index j = 0; j < n; ++j) {
       double nearest[4];  // the object itself comes first
-      std::partial_sort_copy(d_.col(j).data(), d_.col(j).data() + n, nearest, nearest + rank + 1);
+      std::partial_sort_copy(&d_(0, j), &d_(0, j) + n, nearest, nearest + rank + 1);
       isolation[j] = nearest[rank];
     }
     std::vector<double> sorted = isolation;
@@ -108,7 +114,7 @@ class DensePilot : public Pilot {
     const double fence = high * (low > 0 ? std::clamp(high / low * high / low, 1.25, 3.0) : 3);
     std::vector<Index> inliers;
     for (Index j = 0; j < n; ++j) {
-      if (high == 0 || isolation[j] <= fence || isolation[j] <= 0.3 * d_.col(j).mean())
+      if (high == 0 || isolation[j] <= fence || isolation[j] <= 0.3 * sum(column(d_, j)) / n)
         inliers.push_back(j);
     }
     return inliers;

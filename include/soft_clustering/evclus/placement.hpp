@@ -21,7 +21,8 @@ class Placer {
   Placer(const Objects& references, const Eigen::MatrixXd& conflicts, Index n_clusters,
          const Scale& scale, bool allow_missing)
       : references_(references),
-        w_(conflicts.transpose()),
+        conflicts_(conflicts),
+        w_(transposed(conflicts)),
         gram_(gram_matrix(Panels<double>(conflicts).span())),
         n_clusters_(n_clusters),
         scale_(scale),
@@ -31,39 +32,41 @@ class Placer {
     Eigen::MatrixXd masses(objects.size(), w_.rows());
     const Index tasks =
         task_count(objects.n_panels(), objects.cycles() * objects.size() * w_.cols());
-    Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(2, tasks);
+    std::vector<double> misfits(tasks), norms(tasks);
     threads.run(objects.n_panels(), tasks, [&](const Task& task) {
       const Panels<double> strip(height, w_.cols());
-      Eigen::Vector2d sum(0, 0);
       for (Index p = task.begin; p < task.end; ++p) {
-        sum += place_panel(objects, p * height, strip.span(), masses);
+        const auto [misfit, norm] = place_panel(objects, p * height, strip.span(), masses);
+        misfits[task.index] += misfit;
+        norms[task.index] += norm;
       }
-      sums.col(task.index) = sum;
     });
-    return {std::move(masses), std::max(sums.row(0).sum(), 0.0), sums.row(1).sum()};
+    return {std::move(masses), std::max(sum(misfits), 0.0), sum(norms)};
   }
 
  private:
   static constexpr Index height = Objects::height;
 
-  Eigen::Vector2d place_panel(const Objects& objects, Index row, PanelSpan<double> strip,
-                              Eigen::MatrixXd& masses) const {
+  /// Returns the misfit and the norm.
+  std::pair<double, double> place_panel(const Objects& objects, Index row, PanelSpan<double> strip,
+                                        Eigen::MatrixXd& masses) const {
     const Index sets = w_.rows();
     const Index rows = std::min(height, objects.size() - row);
     objects.measure(row, references_, 0, strip.cols, strip.data);
     const std::vector<std::vector<Index>> unknown = clear_unknown(strip);
 
-    Eigen::Matrix<double, height, Eigen::Dynamic> targets =
-        Eigen::MatrixXd::Zero(height, sets);  // δᵀ W
+    for (Index c = 0; rows < height && c < strip.cols; ++c)
+      std::fill(strip.column(0, c) + rows, strip.column(0, c + 1), 0.0);
+
+    const Panels<double> targets(height, sets);  // δᵀ W
+    targets.fill(0);
     double norm = 0;
     for (Index col = 0; col < strip.cols; col += 64) {
       const PanelSpan<double> part = strip.columns(col, std::min<Index>(64, strip.cols - col));
-      Tile delta(part.data, height, part.cols);
-      delta.bottomRows(height - rows).setZero();
       scale_.apply(part.data, part.cols, part.data);
-      norm += delta.squaredNorm();
+      norm += squared_norm({part.data, part.column(0, part.cols)});
       simd::combine<simd::Product>(part, simd::Factors<double>{&w_(0, col), sets, 1},
-                                   PanelSpan<double>{targets.data(), 1, sets, 0});
+                                   targets.span());
     }
 
     double misfit = norm;
@@ -72,11 +75,15 @@ class Placer {
     for (Index r = 0; r < rows; ++r) {
       const bool whole = unknown.empty() || unknown[r].empty();
       const Eigen::MatrixXd& curvature = whole ? gram_ : (reduced = gram_without(unknown[r]));
-      qp.mass.setUnit(n_clusters_);
-      qp.slope = curvature.col(n_clusters_) - targets.row(r).transpose();
+      for (Index a = 0; a < sets; ++a) {
+        qp.mass[a] = a == n_clusters_ ? 1 : 0;
+        qp.slope[a] = curvature(a, n_clusters_) - targets.span()(r, a);
+      }
       qp.minimise(curvature);
-      misfit += qp.mass.dot(qp.slope - targets.row(r).transpose());
-      masses.row(row + r) = qp.mass;
+      for (Index a = 0; a < sets; ++a) {
+        misfit += qp.mass[a] * (qp.slope[a] - targets.span()(r, a));
+        masses(row + r, a) = qp.mass[a];
+      }
     }
     return {misfit, norm};
   }
@@ -94,13 +101,15 @@ class Placer {
 
   Eigen::MatrixXd gram_without(const std::vector<Index>& unknown) const {
     if (std::ssize(unknown) == w_.cols()) return Eigen::MatrixXd::Zero(w_.rows(), w_.rows());
-    Eigen::MatrixXd left_out(std::ssize(unknown), w_.rows());
-    for (Index u = 0; u < left_out.rows(); ++u) left_out.row(u) = w_.col(unknown[u]);
-    return gram_ - gram_matrix(Panels<double>(left_out).span());
+    const Eigen::MatrixXd left_out =
+        gram_matrix(Panels<double>(take_rows(conflicts_, unknown)).span());
+    Eigen::MatrixXd gram = gram_;
+    add_scaled(entries(gram), -1, entries(left_out));
+    return gram;
   }
 
   const Objects& references_;
-  Eigen::MatrixXd w_, gram_;  // Wᵀ and Wᵀ W
+  Eigen::MatrixXd conflicts_, w_, gram_;  // W, Wᵀ and Wᵀ W
   Index n_clusters_;
   Scale scale_;
   bool allow_missing_;

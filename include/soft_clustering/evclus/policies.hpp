@@ -1,9 +1,11 @@
 // The two pieces of mathematics that EVCLUS takes as policy types.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <vector>
 
+#include "soft_clustering/core/vectors.hpp"
 #include "soft_clustering/evclus/focal_sets.hpp"
 
 namespace soft_clustering {
@@ -60,13 +62,13 @@ class ClosedFormConflict {
   Eigen::MatrixXd operator()(const Eigen::MatrixXd& masses) const {
     Eigen::MatrixXd conflicts(masses.rows(), masses.cols());
     for (Index a = 0; a < masses.cols(); ++a) {
+      const std::span<double> conflict = detail::column(conflicts, a);
       // Exactly 0, so that the product with Δ can skip the column.
-      if (overlaps_[a].size() == overlaps_.size()) {
-        conflicts.col(a).setZero();
-        continue;
-      }
-      conflicts.col(a).setOnes();
-      for (const Index b : overlaps_[a]) conflicts.col(a) -= masses.col(b);
+      const bool meets_all = overlaps_[a].size() == overlaps_.size();
+      std::fill(conflict.begin(), conflict.end(), meets_all ? 0 : 1);
+      if (meets_all) continue;
+      for (const Index b : overlaps_[a])
+        detail::add_scaled(conflict, -1, detail::column(masses, b));
     }
     return conflicts;
   }
@@ -80,7 +82,7 @@ struct AnalyticGradient {
   double operator()(Stress& stress, const ConflictPolicy auto& conflict,
                     const Eigen::MatrixXd& masses, Eigen::MatrixXd& gradient) const {
     const double value = stress.evaluate(masses, conflict(masses), gradient);
-    gradient *= 2 / stress.norm();
+    detail::multiply(detail::entries(gradient), 2 / stress.norm());
     return value;
   }
 };

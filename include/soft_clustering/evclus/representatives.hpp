@@ -12,30 +12,31 @@ namespace soft_clustering::detail {
 /// Objects grouped around picks that were drawn far from one another.
 struct Strata {
   std::vector<std::vector<Index>> members;
-  Eigen::VectorXd reach;  // for each object, the dissimilarity to its pick
-  Eigen::VectorXd apart;  // for each pick, that to the nearest earlier one
+  std::vector<double> reach;  // for each object, the dissimilarity to its pick
+  std::vector<double> apart;  // for each pick, that to the nearest earlier one
 };
 
 inline Strata stratify(const Objects& pool, Index n_picks, Random& random) {
   const Index n = pool.size();
-  Eigen::VectorXd column(pool.n_panels() * Objects::height);
-  Eigen::VectorXd reach = Eigen::VectorXd::Zero(n);
-  Eigen::VectorXd apart = Eigen::VectorXd::Zero(n_picks);
-  Labels owner = Labels::Constant(n, -1);
+  std::vector<double> to_pick(pool.n_panels() * Objects::height), reach(n), odds(n), apart(n_picks);
+  std::vector<int> owner(n, -1);
   std::vector<Index> pick = {random.below(n)};
   for (int p = 0; p < n_picks && !pick.empty(); ++p) {
     apart[p] = reach[pick[0]];
     for (Index row = 0; row < n; row += Objects::height)
-      pool.measure(row, pool, pick[0], 1, &column[row]);
+      pool.measure(row, pool, pick[0], 1, &to_pick[row]);
     for (Index i = 0; i < n; ++i) {
-      if (is_nan(column[i]) || (owner[i] >= 0 && column[i] >= reach[i])) continue;
-      reach[i] = column[i];
+      if (is_nan(to_pick[i]) || (owner[i] >= 0 && to_pick[i] >= reach[i])) continue;
+      reach[i] = to_pick[i];
       owner[i] = p;
     }
-    // The fourth power, not k-means++'s second, so that a rare cluster outweighs the tails of the
-    // others.
-    pick = draw_by_odds((reach / std::max(reach.maxCoeff(), 1e-300)).array().square().square(), 1,
-                        random);
+    // The fourth power, not k-means++'s second, so that a rare cluster outweighs the others' tails.
+    const double per_length = 1 / std::max(largest_of(reach), 1e-300);
+    for (Index i = 0; i < n; ++i) {
+      const double square = (reach[i] * per_length) * (reach[i] * per_length);
+      odds[i] = square * square;
+    }
+    pick = draw_by_odds(odds, 1, random);
   }
   Strata strata{std::vector<std::vector<Index>>(n_picks), std::move(reach), std::move(apart)};
   for (Index i = 0; i < n; ++i) strata.members[std::max(owner[i], 0)].push_back(i);
@@ -49,10 +50,10 @@ inline std::vector<Index> representatives(const Objects& pool, Index count, Inde
                                           Random& random) {
   if (count >= pool.size()) return all_indices(pool.size());
   const Strata strata = stratify(pool, 2 * n_clusters + 20, random);
-  const double typical_reach = strata.reach.mean();
+  const double typical_reach = sum(strata.reach) / pool.size();
   std::vector<Index> chosen;
   double owed = random.uniform();
-  for (Index p = 0; p < strata.apart.size(); ++p) {
+  for (Index p = 0; p < std::ssize(strata.apart); ++p) {
     const std::vector<Index>& members = strata.members[p];
     const auto size = std::ssize(members);
     double reach = 0;

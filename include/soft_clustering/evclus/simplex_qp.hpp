@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "soft_clustering/core/types.hpp"
+#include "soft_clustering/core/vectors.hpp"
 
 namespace soft_clustering::detail {
 
@@ -11,23 +11,25 @@ namespace soft_clustering::detail {
 /// gives or takes whatever the other free sets need for the masses to sum to 1.
 class SimplexQp {
  public:
-  explicit SimplexQp(Index size) : mass(size), slope(size), factor_(size, size), step_(size) {}
+  explicit SimplexQp(Index size)
+      : mass(size), slope(size), size_(size), factors_(size * size), step_(size) {}
 
   /// The start and the gradient there; afterwards the minimiser and the gradient there.
-  Eigen::VectorXd mass, slope;
+  std::vector<double> mass, slope;
 
   void minimise(const Eigen::MatrixXd& curvature) {
-    h_ = &curvature;
+    h_ = curvature.data();
+    h_rows_ = curvature.rows();
     double scale = 0;
-    for (Index a = 0; a < mass.size(); ++a) scale = std::max(scale, curvature(a, a));
+    for (Index a = 0; a < size_; ++a) scale = std::max(scale, h(a, a));
     if (scale == 0) return;
     ridge_ = 1e-10 * scale;  // the curvature is singular when there are many focal sets
     choose_free_sets();
-    for (Index round = 0; round < 10 * mass.size(); ++round) {
+    for (Index round = 0; round < 10 * size_; ++round) {
       if (!take_newton_step()) continue;
       Index entering = pivot_;
       double lowest = slope[pivot_] - 10 * ridge_;
-      for (Index a = 0; a < mass.size(); ++a) {
+      for (Index a = 0; a < size_; ++a) {
         if (slope[a] < lowest && mass[a] == 0) std::tie(entering, lowest) = std::pair(a, slope[a]);
       }
       if (entering == pivot_) return;
@@ -36,26 +38,27 @@ class SimplexQp {
   }
 
  private:
+  double h(Index a, Index b) const { return h_[a + b * h_rows_]; }
+  double& factor(Index r, Index c) { return factors_[r + c * size_]; }
+
   /// The curvature between a move from the pivot to a and one from the pivot to b.
   double reduced(Index a, Index b) const {
-    const Eigen::MatrixXd& h = *h_;
     return h(a, b) - h(a, pivot_) - h(b, pivot_) + h(pivot_, pivot_);
   }
 
   void move_from_pivot(Index a, double amount) {
     mass[a] += amount;
     mass[pivot_] -= amount;
-    const double* to = &(*h_)(0, a);
-    const double* from = &(*h_)(0, pivot_);
-    for (Index b = 0; b < slope.size(); ++b) slope[b] += amount * (to[b] - from[b]);
+
+    for (Index b = 0; b < size_; ++b) slope[b] += amount * (h(b, a) - h(b, pivot_));
   }
 
   /// Sets that are plainly better empty are emptied at once, which saves a factorisation for each.
   void choose_free_sets() {
-    mass.maxCoeff(&pivot_);
+    pivot_ = place_of_largest(mass);
     free_.clear();
     factored_ = 0;
-    for (Index a = 0; a < mass.size(); ++a) {
+    for (Index a = 0; a < size_; ++a) {
       if (mass[a] == 0 || a == pivot_) continue;
       if (slope[a] - slope[pivot_] > mass[a] * reduced(a, a) + ridge_) {
         move_from_pivot(a, -mass[a]);
@@ -72,12 +75,12 @@ class SimplexQp {
       double diagonal = reduced(free_[r], free_[r]) + ridge_;
       for (Index c = 0; c < r; ++c) {
         double entry = reduced(free_[c], free_[r]);
-        for (Index j = 0; j < c; ++j) entry -= factor_(j, c) * step_[j];
+        for (Index j = 0; j < c; ++j) entry -= factor(j, c) * step_[j];
         step_[c] = entry;
-        factor_(c, r) = entry * factor_(c, c);
-        diagonal -= entry * factor_(c, r);
+        factor(c, r) = entry * factor(c, c);
+        diagonal -= entry * factor(c, r);
       }
-      factor_(r, r) = 1 / std::max(diagonal, ridge_);
+      factor(r, r) = 1 / std::max(diagonal, ridge_);
     }
   }
 
@@ -87,17 +90,17 @@ class SimplexQp {
     const Index count = factored_;
     for (Index r = 0; r < count; ++r) {
       double entry = slope[pivot_] - slope[free_[r]];
-      for (Index c = 0; c < r; ++c) entry -= factor_(c, r) * step_[c];
+      for (Index c = 0; c < r; ++c) entry -= factor(c, r) * step_[c];
       step_[r] = entry;
     }
-    for (Index r = 0; r < count; ++r) step_[r] *= factor_(r, r);
+    for (Index r = 0; r < count; ++r) step_[r] *= factor(r, r);
 
     double length = 1;
     double total = 0;
     Index blocked = -1;
     for (Index r = count - 1; r >= 0; --r) {
       const double step = step_[r];
-      for (Index c = 0; c < r; ++c) step_[c] -= factor_(c, r) * step;
+      for (Index c = 0; c < r; ++c) step_[c] -= factor(c, r) * step;
       total += step;
       if (mass[free_[r]] + length * step < 0)
         std::tie(blocked, length) = std::pair(r, mass[free_[r]] / -step);
@@ -118,12 +121,13 @@ class SimplexQp {
     return !pivot_empties && blocked < 0;
   }
 
-  const Eigen::MatrixXd* h_ = nullptr;
+  Index size_;
+  const double* h_ = nullptr;
+  Index h_rows_ = 0;
   double ridge_ = 0;
   Index pivot_ = 0, factored_ = 0;
   std::vector<Index> free_;
-  Eigen::MatrixXd factor_;
-  Eigen::VectorXd step_;
+  std::vector<double> factors_, step_;
 };
 
 }  // namespace soft_clustering::detail

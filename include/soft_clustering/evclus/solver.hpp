@@ -39,7 +39,7 @@ class MassSolver {
         random_(random) {}
 
   MassFit solve(const PairGraph& graph) {
-    const GraphPilot pilot(graph, k_, threads_);
+    const GraphPilot pilot(graph, k_, threads_, options_.scaling == Scaling::automatic());
     MassFit fit = begin(pilot, graph.n);
     fit.largest = pilot.largest();
     if (fit.largest == 0) return fit;
@@ -47,7 +47,8 @@ class MassSolver {
     keep_best_run(fit, pilot, stress, from_labels,
                   [&](const Labels& labels) { return masses_from(labels, n_sets_); });
     for (Index i = 0; i < graph.n; ++i) {
-      if (graph.degree(i) == 0) fit.masses.row(i) = vacuous_masses(1, k_, n_sets_);
+      for (Index a = 0; graph.degree(i) == 0 && a < n_sets_; ++a)
+        fit.masses(i, a) = a == k_ ? 1 : 0;
     }
     return fit;
   }
@@ -58,7 +59,7 @@ class MassSolver {
       return solve(PairGraph(known_pairs(objects), false));
     }
     const Index n = objects.size();
-    const Index wanted = std::max<Index>(500, 25 * k_);
+    const Index wanted = pilot_size(k_);
     const auto sample =
         objects.subset(representatives(objects, 2 * n <= 3 * wanted ? n : wanted, k_, random_));
     const DensePilot pilot(*sample, k_, threads_);
@@ -69,8 +70,7 @@ class MassSolver {
     if (fit.largest == 0) return fit;
 
     // Where the stress has a flat valley, rounding in float can decide where in it a run ends. A
-    // small
-    // set can afford double.
+    // small set can afford double.
     DenseStress stress(objects, fit.scale(), threads_, n <= 400);
     const bool whole = sample->size() == n;
     const bool direct = whole && n_sets_ == k_ + 1;
@@ -91,8 +91,7 @@ class MassSolver {
  private:
   using Descent = MassDescent<Conflict, Gradient>;
 
-  // How far a start is softened. Hard labels are only a hint, and a soft start frees the wrong
-  // ones.
+  // How far a start is softened. Hard labels are only a hint: a soft start frees the wrong ones.
   static constexpr double from_labels = 1, from_masses = 0.001;
 
   /// Draws the first partition and settles the scaling. The masses are those of identical objects.
@@ -130,11 +129,12 @@ class MassSolver {
   /// found only from a start that is mostly ignorant.
   Eigen::MatrixXd rehearse(Stress& stress, const Labels& labels, double tol) {
     const RunLimits limits{options_.max_iter, std::max(options_.tol, tol)};
-    const Eigen::MatrixXd crisp = masses_from(labels, n_sets_);
-    const MassRun run = descend(stress, crisp, from_labels, limits);
+    Eigen::MatrixXd start = masses_from(labels, n_sets_);
+    const MassRun run = descend(stress, start, from_labels, limits);
     if (n_sets_ == k_ + 1) return run.masses;
-    const MassRun vague = descend(
-        stress, 0.2 * crisp + 0.8 * vacuous_masses(labels.size(), k_, n_sets_), 0.1, limits);
+    multiply(entries(start), 0.2);
+    for (double& ignorance : column(start, k_)) ignorance += 0.8;
+    const MassRun vague = descend(stress, std::move(start), 0.1, limits);
     return vague.stress < 0.99 * run.stress ? vague.masses : run.masses;
   }
 
@@ -146,7 +146,7 @@ class MassSolver {
 
   /// The partition is often the same each time, so a restart also moves some objects at random.
   Labels shaken(Labels labels) {
-    for (int& label : labels)
+    for (int& label : entries(labels))
       label = random_.uniform() < 0.3 ? static_cast<int>(random_.below(k_)) : label;
     return labels;
   }

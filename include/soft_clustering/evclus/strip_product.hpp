@@ -12,10 +12,8 @@ struct StripProduct {
 
   struct Operands {
     PanelSpan<const T> strip, x;
-    PanelSpan<T> across;  // += S times that last panel
-    double* down;         // += Sᵀ x, with columns `step` apart
-    Index step;
-    T* lanes;  // scratch: the widest register for each entry of Sᵀ x
+    PanelSpan<T> product;  // += S times that last panel, and in the last panel, Sᵀ x
+    T* lanes;              // scratch: the widest register for each entry of Sᵀ x
   };
 
   template <int Bytes>
@@ -40,8 +38,7 @@ struct StripProduct {
       for (Index j = 0; j < on.strip.cols; j += 4) {
         T four[4];
         simd::sum_four<T, Bytes>(reinterpret_cast<const Native*>(on.lanes) + c * side + j, four);
-        for (Index s = 0; s < std::min<Index>(4, on.strip.cols - j); ++s)
-          on.down[c * on.step + j + s] += four[s];
+        for (int s = 0; s < 4; ++s) on.product.column(on.strip.count - 1, c)[j + s] += four[s];
       }
     }
   }
@@ -51,7 +48,7 @@ struct StripProduct {
   SOFT_CLUSTERING_INLINE static void pass(const Operands& on, Index p, Index row, Index first,
                                           const T* ahead) {
     const T* x = on.x.column(p, first) + row;
-    T* across = on.across.column(p, first) + row;
+    T* across = on.product.column(p, first) + row;
     V own[Packs * Width], sums[Packs * Width];
     SOFT_CLUSTERING_UNROLL
     for (int s = 0; s < Packs * Width; ++s) {

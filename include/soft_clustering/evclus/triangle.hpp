@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "soft_clustering/core/vectors.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/evclus/scaling.hpp"
 #include "soft_clustering/evclus/strip_product.hpp"
@@ -17,8 +18,8 @@ class ScaledMatrix {
   /// Over the pairs i < j.
   virtual double sum_of_squares() const = 0;
 
-  /// Δ X.
-  virtual Eigen::MatrixXd times(const Eigen::MatrixXd& x) const = 0;
+  /// out += Δ X. A column of zeros in X costs nothing.
+  virtual void add_product(PanelSpan<const double> x, PanelSpan<double> out) = 0;
 };
 
 /// Δ as the square tiles of its upper triangle, strip after strip.
@@ -38,66 +39,123 @@ class Triangle : public ScaledMatrix {
         threads_(threads),
         tiles_(strips_ * (strips_ + 1) / 2 * side, side) {
     std::fill_n(strip(strips_ - 1).column(strips_ - 1, 0), side * side, T(0));
-    Eigen::VectorXd squares = Eigen::VectorXd::Zero(strip_count(objects));
+    std::vector<double> squares(strip_count(objects));
     scan_triangle(objects, threads, [&](const TriangleTile& tile) {
-      for (Index c = 0; c < tile.values.cols(); c += side) {
+      for (Index c = 0; c < tile.values.cols; c += side) {
         const PanelSpan<T> into = strip((tile.col + c) / side);
         if (tile.row >= into.count * side) continue;
         T* corner = &into(tile.row, 0);
-        scale.apply(&tile.values(0, c), into.cols, corner, side);
-        using Column = Eigen::Map<const Eigen::Array<T, Objects::height, 1>>;
-        Eigen::Array<T, Objects::height, 1> sums = Column(corner).square();
-        for (Index j = 1; j < into.cols; ++j) sums += Column(corner + j * side).square();
-        squares[tile.strip] += sums.template cast<double>().sum();
+        scale.apply(tile.values.column(0, c), into.cols, corner, side);
+        squares[tile.strip] += simd::dispatch<SumOfSquares>(corner, into.cols);
       }
     });
-    sum_of_squares_ = squares.sum();
+    sum_of_squares_ = sum(squares);
   }
 
   double sum_of_squares() const override { return sum_of_squares_; }
 
-  Eigen::MatrixXd times(const Eigen::MatrixXd& x) const override {
-    const Index k = x.cols();
-    const Panels<T> panels(x);
-    const PanelSpan<const T> factors = panels.span();
-    Eigen::MatrixXd product = Eigen::MatrixXd::Zero(n_, k);
+  void add_product(PanelSpan<const double> x, PanelSpan<double> out) override {
+    const std::vector<Index> used = used_columns(x);
+    const Index k = std::ssize(used);
+    if (k == 0) return;
+    if (factors_.span().cols != k) make_room(k);
+    const PanelSpan<T> factors = factors_.span();
+    for (Index c = 0; c < k; ++c)
+      simd::dispatch<Narrow>(x.columns(used[c], 1), factors.columns(c, 1));
 
     // Strips are dealt to groups forwards and back, which evens out their lengths.
-    const Index groups =
-        std::min<Index>(task_count(strips_ / 2, 0.1 * n_ * n_ * k), 4 + n_ / 2048 * 2);
-    std::vector<Panels<T>> partial(groups);
+    const Index groups = std::ssize(partial_);
     threads_.run(groups, groups, [&](const Task& task) {
-      partial[task.index] = Panels<T>(n_, k);
-      partial[task.index].fill(0);
+      partial_[task.index].fill(0);
       const Panels<T> lanes(side * side / 4, k);
       for (Index s = 0; s < strips_; ++s) {
         const Index turn = (strips_ - 1 - s) % (2 * groups);
         if (std::min(turn, 2 * groups - 1 - turn) != task.index) continue;
-        simd::dispatch<StripProduct<T>>(
-            typename StripProduct<T>::Operands{strip(s), factors, partial[task.index].span(),
-                                               &product(s * side, 0), n_, lanes.span().data});
+        simd::dispatch<StripProduct<T>>(typename StripProduct<T>::Operands{
+            strip(s), factors, partial_[task.index].span(), lanes.data()});
       }
     });
-    threads_.for_each(strips_, 0.5 * side * k * groups, [&](Index s) {
-      const Index rows = std::min(side, n_ - s * side);
-      for (const Panels<T>& part : partial) {
-        for (Index c = 0; c < k; ++c) {
-          Eigen::Map<Eigen::VectorXd>(&product(s * side, c), rows) +=
-              Eigen::Map<const Vector<T>>(part.span().column(s, c), rows).template cast<double>();
-        }
-      }
+    threads_.run(x.count, task_count(x.count, 0.1 * n_ * k * groups), [&](const Task& task) {
+      simd::dispatch<AddPartials>(partial_, used, task.begin, task.end, out);
     });
-    return product;
   }
 
  private:
+  static constexpr Index height = Objects::height;
+
+  /// Of `height` rows of a tile.
+  struct SumOfSquares {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static double run(const T* corner, Index cols) {
+      using V = simd::Pack<T, Bytes>;
+      double total = 0;
+      for (const T* first = corner; first < corner + height; first += V::size) {
+        V sum = 0;
+        for (Index j = 0; j < cols; ++j)
+          sum = mul_add(V::load(first + j * side), V::load(first + j * side), sum);
+        T lanes[V::size];
+        sum.store(lanes);
+        for (const T lane : lanes) total += lane;
+      }
+      return total;
+    }
+  };
+
+  /// Copies one column.
+  struct Narrow {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static void run(PanelSpan<const double> from, PanelSpan<T> to) {
+      using V = simd::Pack<T, Bytes>;
+      for (Index row = 0; row < from.count * height; row += V::size)
+        V::load_scaled(&from(row, 0), 1).store(&to(row, 0));
+    }
+  };
+
+  /// For the panels [begin, end) of `out`.
+  struct AddPartials {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static void run(const std::vector<Panels<T>>& parts,
+                                           const std::vector<Index>& columns, Index begin,
+                                           Index end, PanelSpan<double> out) {
+      using V = simd::Pack<T, Bytes>;
+      for (Index row = begin * height; row < end * height; row += V::size) {
+        for (Index c = 0; c < std::ssize(columns); ++c) {
+          V sum = 0;
+          for (const Panels<T>& part : parts) sum = sum + V::load(&part.span()(row, c));
+          T lanes[V::size];
+          sum.store(lanes);
+          double* to = &out(row, columns[c]);
+          for (int lane = 0; lane < V::size; ++lane) to[lane] += lanes[lane];
+        }
+      }
+    }
+  };
+
+  static std::vector<Index> used_columns(PanelSpan<const double> x) {
+    std::vector<Index> used;
+    for (Index c = 0; c < x.cols; ++c) {
+      Index p = 0;
+      while (p < x.count && std::count(x.column(p, c), x.column(p, c + 1), 0.0) == height) ++p;
+      if (p < x.count) used.push_back(c);
+    }
+    return used;
+  }
+
+  void make_room(Index k) {
+    factors_ = Panels<T>(n_, k);
+    factors_.fill(0);
+    partial_.resize(std::min<Index>(task_count(strips_ / 2, 0.1 * n_ * n_ * k), 4 + n_ / 2048 * 2));
+    for (Panels<T>& part : partial_) part = Panels<T>(n_, k);
+  }
+
   PanelSpan<T> strip(Index s) const {
     return tiles_.span().panels(s * (s + 1) / 2, s + 1).columns(0, std::min(side, n_ - s * side));
   }
 
   Index n_, strips_;
   Threads threads_;
-  Panels<T> tiles_;
+  Panels<T> tiles_, factors_;
+  std::vector<Panels<T>> partial_;  // of the product, one for each group of strips
   double sum_of_squares_ = 0;
 };
 

@@ -30,8 +30,9 @@ class Points {
       : source_(source), range_(source), weights_(std::move(weights)), settings_(settings) {
     // Weights up to 1, like coordinates near 1, keep float sums within range.
     const double heaviest =
-        ranks().gather(weights_.size() > 0 ? weights_.maxCoeff() : 0).maxCoeff();
-    if (heaviest > 0) weights_ /= weight_unit_ = heaviest;
+        largest_of(ranks().gather(weights_.size() > 0 ? largest_of(entries(weights_)) : 0));
+    if (heaviest > 0) weight_unit_ = heaviest;
+    for (double& weight : entries(weights_)) weight /= weight_unit_;
     frame_ = frame ? *frame : Frame<T>{median_row(), 1};
     require_fitted_columns(dims(), frame_.origin.size());
     ranks().together([&] {
@@ -86,8 +87,9 @@ class Points {
       double* begin = &some(0, c);
       double* end = std::partition(begin, begin + some.rows(), is_finite<double>);
       if (begin == end) continue;
-      std::sort(begin, end);
-      median[c] = static_cast<T>(begin[(end - begin) / 2]);
+      double* middle = begin + (end - begin) / 2;
+      std::nth_element(begin, middle, end);
+      median[c] = static_cast<T>(*middle);
     }
     return median;
   }
@@ -97,7 +99,7 @@ class Points {
     constexpr Index batch = 8;
     const Index n_panels = ceil_div(rows(), height);
     const Index tasks = task_count(n_panels, static_cast<double>(rows()) * dims());
-    Eigen::VectorXd spreads = Eigen::VectorXd::Zero(tasks);
+    std::vector<double> spreads(tasks);
     ranks().together([&] {
       settings_.threads.run(n_panels, tasks, [&](const Task& task) {
         const Panels<T> buffer(settings_.resident ? 0 : batch * height, width());
@@ -110,7 +112,7 @@ class Points {
         }
       });
     });
-    return ranks().gather(spreads.maxCoeff()).maxCoeff();
+    return largest_of(ranks().gather(largest_of(spreads)));
   }
 
   T read(Index first, PanelSpan<T> out) const {

@@ -4,28 +4,42 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "soft_clustering/core/types.hpp"
 #include "soft_clustering/simd/pack.hpp"
+#include "soft_clustering/simd/panels.hpp"
 
 namespace soft_clustering::detail::simd {
 
-/// The transpose of `matrix`, with zeros below it up to whole registers.
-inline Eigen::MatrixXd padded_rows(const Eigen::MatrixXd& matrix) {
-  const Index lanes = vector_bytes() / 8;
-  Eigen::MatrixXd rows =
-      Eigen::MatrixXd::Zero(ceil_div(matrix.cols(), lanes) * lanes, matrix.rows());
-  rows.topRows(matrix.cols()) = matrix.transpose();
-  return rows;
-}
+/// A matrix stored row by row, each padded with zeros to whole, aligned registers.
+class PaddedRows {
+ public:
+  PaddedRows() = default;
+  PaddedRows(Index rows, Index cols)
+      : width_(ceil_div(cols, vector_bytes() / 8) * (vector_bytes() / 8)), storage_(rows, width_) {
+    storage_.fill(0);
+  }
 
-/// Row e of the list is column indices[e] of the result of padded_rows.
+  Index width() const { return width_; }
+  double* row(Index i) const { return storage_.data() + i * width_; }
+
+ private:
+  Index width_ = 0;
+  Panels<double> storage_;
+};
+
+/// Row e of the list is row indices[e] of some PaddedRows. Valid indices go on for `lookahead`
+/// more: those of the next list, whose rows would otherwise each be a cache miss.
 struct ListedRows {
+  static constexpr Index lookahead = 32;
+
   const double* data;
   Index width;
   const std::int32_t* indices;
   Index count;
 
   SOFT_CLUSTERING_INLINE const double* row(Index e) const { return data + indices[e] * width; }
+  SOFT_CLUSTERING_INLINE void prefetch(Index e, Index a) const {
+    __builtin_prefetch(row(e + lookahead) + a);
+  }
 };
 
 /// out_e = ⟨x, row e⟩. `out` has room for a whole last four.
@@ -38,9 +52,10 @@ struct DotRows {
       for (Index a = 0; a < rows.width; a += Bytes / 8) {
         SOFT_CLUSTERING_UNROLL
         for (int s = 0; s < 4; ++s) {
-          sums[s] +=
-              *reinterpret_cast<const InMemory*>(x + a) *
-              *reinterpret_cast<const InMemory*>(rows.row(std::min(e + s, rows.count - 1)) + a);
+          const Index entry = std::min(e + s, rows.count - 1);
+          rows.prefetch(entry, a);
+          sums[s] += *reinterpret_cast<const InMemory*>(x + a) *
+                     *reinterpret_cast<const InMemory*>(rows.row(entry) + a);
         }
       }
       sum_four<double, Bytes>(sums, out + e);
@@ -77,6 +92,7 @@ struct GramOfRows {
         typename Register<double, Bytes>::Type sums[lanes] = {};
         for (Index e = 0; e < rows.count; ++e) {
           const double* row = rows.row(e);
+          rows.prefetch(e, a);
           typename Register<double, Bytes>::Type part = *reinterpret_cast<const InMemory*>(row + a);
           hold(part);
           SOFT_CLUSTERING_UNROLL

@@ -57,24 +57,27 @@ class Panels {
       : count_(ceil_div(rows, panel_rows<T>)),
         cols_(cols),
         data_(static_cast<T*>(::operator new(count_* cols* panel_rows<T> * sizeof(T), alignment))) {
-    prefer_huge_pages(data_.get(), count_ * span().stride * sizeof(T));
+    prefer_huge_pages(data(), size() * sizeof(T));
   }
 
-  /// The rows past the matrix's last are 0.
-  template <class Dense>
-  explicit Panels(const Eigen::MatrixBase<Dense>& matrix) : Panels(matrix.rows(), matrix.cols()) {
-    for (Index p = 0; p < count_; ++p) {
-      const Index rows = std::min(panel_rows<T>, matrix.rows() - p * panel_rows<T>);
-      for (Index c = 0; c < cols_; ++c) {
-        Eigen::Map<Vector<T>> column(span().column(p, c), panel_rows<T>);
-        column.head(rows) = matrix.col(c).segment(p * panel_rows<T>, rows).template cast<T>();
-        column.tail(panel_rows<T> - rows).setZero();
+  /// A copy of a column-major matrix. The rows past its last are 0.
+  Panels(const double* matrix, Index rows, Index cols) : Panels(rows, cols) {
+    constexpr Index height = panel_rows<T>;
+    if (count_ > 0) std::fill_n(span().column(count_ - 1, 0), cols * height, T(0));
+    for (Index c = 0; c < cols; ++c) {
+      for (Index row = 0; row < rows; row += height) {
+        std::copy_n(matrix + c * rows + row, std::min(height, rows - row), &span()(row, c));
       }
     }
   }
 
+  explicit Panels(const Eigen::MatrixXd& matrix)
+      : Panels(matrix.data(), matrix.rows(), matrix.cols()) {}
+
   PanelSpan<T> span() const { return {data_.get(), count_, cols_, cols_ * panel_rows<T>}; }
-  void fill(T value) const { std::fill_n(data_.get(), count_ * span().stride, value); }
+  T* data() const { return data_.get(); }
+  Index size() const { return count_ * span().stride; }
+  void fill(T value) const { std::fill_n(data(), size(), value); }
 
  private:
   static constexpr std::align_val_t alignment{64};

@@ -1,0 +1,64 @@
+// Arithmetic on doubles that lie side by side. Each distinct Eigen expression adds about 50 ms to a
+// user's build, so the library shares these few.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "soft_clustering/core/types.hpp"
+
+namespace soft_clustering::detail {
+
+using Values = std::span<const double>;
+
+/// All entries of an Eigen matrix or vector.
+auto entries(auto& matrix) {
+  return std::span(matrix.data(), matrix.size());
+}
+
+auto column(auto& matrix, Index c) {
+  return std::span(matrix.data() + c * matrix.rows(), matrix.rows());
+}
+
+/// The first `size` of them.
+inline Eigen::Map<const Eigen::VectorXd> as_vector(Values values, std::size_t size) {
+  return {values.data(), static_cast<Index>(size)};
+}
+
+inline double sum(Values x) {
+  return as_vector(x, x.size()).sum();
+}
+
+/// There must be some.
+inline double largest_of(Values x) {
+  return as_vector(x, x.size()).maxCoeff();
+}
+
+/// The first, on a tie.
+inline Index place_of_least(Values x) {
+  return std::min_element(x.begin(), x.end()) - x.begin();
+}
+
+inline Index place_of_largest(Values x) {
+  return std::max_element(x.begin(), x.end()) - x.begin();
+}
+
+/// y may be the longer.
+inline double dot(Values x, Values y) {
+  return as_vector(x, x.size()).dot(as_vector(y, x.size()));
+}
+
+inline double squared_norm(Values x) {
+  return dot(x, x);
+}
+
+/// to += factor x, where x may be the longer.
+inline void add_scaled(std::span<double> to, double factor, Values x) {
+  Eigen::Map<Eigen::VectorXd>(to.data(), std::ssize(to)) += factor * as_vector(x, to.size());
+}
+
+inline void multiply(std::span<double> x, double factor) {
+  Eigen::Map<Eigen::VectorXd>(x.data(), std::ssize(x)) *= factor;
+}
+
+}  // namespace soft_clustering::detail
