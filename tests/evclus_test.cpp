@@ -119,6 +119,12 @@ TEST_CASE("neither a far outlier nor unequal sizes mislead the default", "[evclu
                                 unequal.labels) > 0.95);
 }
 
+TEST_CASE("a thousand features of noise do not mislead the default", "[evclus]") {
+  const Dataset data = datasets::blobs(1200, 1000, 5, GENERATE(0, 1), 7);
+  const auto ev = sc::EVCLUS({.n_clusters = 5, .random_state = 0}).fit(data.x);
+  CHECK(sc::adjusted_rand_index(ev.labels(), data.labels) > 0.95);
+}
+
 TEST_CASE("degenerate inputs", "[evclus]") {
   const auto same = sc::EVCLUS().fit(MatrixXd::Ones(GENERATE(5, 900, 6000), 2));
   CHECK(same.ignorance().minCoeff() == 1);

@@ -35,19 +35,25 @@ inline Scaling choose_scaling(const Pilot& pilot, Index n_clusters, const Thread
   const std::vector<Scaling> candidates = candidate_scalings(pilot, n_clusters);
   const auto count = std::ssize(candidates);
   std::vector<double> scatter(count), stress(count);
+  double total_scatter = 0;
   threads.run(count, count, [&](const Task& task) {
     const MassRun run =
         fit(*pilot.stress(Scale(candidates[task.index], pilot.largest()), Threads(1)));
     scatter[task.index] = pilot.scatter(row_argmax(run.masses, n_clusters));
     stress[task.index] = run.stress;
+    if (task.index == 0) total_scatter = pilot.scatter(Labels::Zero(run.masses.rows()));
   });
+  // With hundreds of features even the true labels remove only a few per cent of the scatter, so
+  // margins are shares of what the best labels leave or remove, whichever is less.
+  const double left = scatter[place_of_least(scatter)];
+  const double unit = std::clamp(total_scatter - left, 0.0, left);
   // The widest d0 is for many dimensions, where a wide cluster's own distances come close to the
   // largest. It blurs most other data, at a low stress, so it must be clearly tighter to win.
-  scatter[count - 1] *= 1.02;
+  scatter.back() += 0.02 * unit;
   Index best = place_of_least(scatter);
   const double tightest = scatter[best];
   for (Index c = 0; c < count; ++c) {
-    if (scatter[c] <= 1.002 * tightest && stress[c] < stress[best]) best = c;
+    if (scatter[c] <= tightest + 0.002 * unit && stress[c] < stress[best]) best = c;
   }
   return candidates[best];
 }
