@@ -6,15 +6,6 @@
 namespace tool {
 namespace {
 
-template <class Weight>
-constexpr bool has_m = requires(Weight weight) {
-  weight.m();
-};
-template <class Weight>
-constexpr bool has_beta = requires(Weight weight) {
-  weight.beta();
-};
-
 std::string weight_name(const FcmModel& model) {
   return concat('g', model.index() + 1);
 }
@@ -30,8 +21,8 @@ Clustering describe(const FcmModel& model, const sc::Labels& labels, Eigen::Matr
   }
   result.facts.push_back({"weight", weight_name(model)});
   const auto add_parameter = [&]<class Weight>(const sc::CMWFModel<Weight>& fitted) {
-    if constexpr (has_m<Weight>) result.facts.push_back({"m", fitted.weight.m()});
-    if constexpr (has_beta<Weight>) result.facts.push_back({"beta", fitted.weight.beta()});
+    if constexpr (sc::HasM<Weight>) result.facts.push_back({"m", fitted.weight.m()});
+    if constexpr (sc::HasBeta<Weight>) result.facts.push_back({"beta", fitted.weight.beta()});
   };
   std::visit(add_parameter, model);
   result.facts.push_back({"objective", objective});
@@ -42,10 +33,10 @@ Clustering describe(const FcmModel& model, const sc::Labels& labels, Eigen::Matr
 template <class Weight>
 sc::CMWFFuzzyCMeans<Weight> make_estimator(const sc::CMWFOptions& options,
                                            const Settings& settings) {
-  if ((settings.m && !has_m<Weight>) || (settings.beta && !has_beta<Weight>)) {
+  if ((settings.m && !sc::HasM<Weight>) || (settings.beta && !sc::HasBeta<Weight>)) {
     throw InputError("-m belongs to the weights g1 and g3, and --beta to g6 and g7");
   }
-  if constexpr (has_m<Weight> || has_beta<Weight>) {
+  if constexpr (sc::HasM<Weight> || sc::HasBeta<Weight>) {
     if (const auto parameter = settings.m ? settings.m : settings.beta) {
       return {options, Weight(*parameter)};
     }

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 #include <set>
 
 #include "input/layout.hpp"
@@ -61,25 +62,27 @@ std::vector<std::string> read_labels(std::string_view bytes, std::size_t n) {
   if (records.size() != n)
     throw InputError(counted(records.size(), "label"), " for ", n, " objects");
 
-  // Classes, unlike names and remarks, are neither all different nor all the same.
-  std::vector<std::string> labels;
-  std::size_t chosen = 0;
-  for (std::size_t j = 0; j < records[0].size(); ++j) {
-    std::vector<std::string> column;
-    column.reserve(n);
+  const auto column = [&](std::size_t j) {
+    std::vector<std::string> cells;
+    cells.reserve(n);
     for (const Record& record : records)
-      column.push_back(j < record.size() ? record.fields[j].unescaped() : "");
-    const std::size_t distinct = std::set(column.begin(), column.end()).size();
-    const bool has_classes = distinct > 1 && distinct < n;
-    if (has_classes && chosen > 0) {
-      throw InputError("columns ", chosen, " and ", j + 1,
+      cells.push_back(j < record.size() ? record.fields[j].unescaped() : "");
+    return cells;
+  };
+  // Classes, unlike names and remarks, are neither all different nor all the same.
+  std::optional<std::size_t> classes;
+  for (std::size_t j = 0; j < records[0].size(); ++j) {
+    const std::vector<std::string> cells = column(j);
+    const std::size_t distinct = std::set(cells.begin(), cells.end()).size();
+    if (distinct == 1 || distinct == n) continue;
+    if (classes) {
+      throw InputError("columns ", *classes + 1, " and ", j + 1,
                        " could both be the labels. Keep only one");
     }
-    if (has_classes || (chosen == 0 && j < std::max<std::size_t>(records[0].filled(), 1)))
-      labels = std::move(column);
-    if (has_classes) chosen = j + 1;
+    classes = j;
   }
-  return labels;
+  const std::size_t last_filled = std::max<std::size_t>(records[0].filled(), 1) - 1;
+  return column(classes.value_or(last_filled));
 }
 
 }  // namespace tool

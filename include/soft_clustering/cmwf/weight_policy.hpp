@@ -24,6 +24,16 @@ concept HasCrispLimit = requires(const W& weight) {
   { weight.crisper() } -> std::same_as<std::optional<W>>;
 };
 
+/// A family whose one parameter is called m, or β.
+template <class W>
+concept HasM = requires(const W& weight) {
+  weight.m();
+};
+template <class W>
+concept HasBeta = requires(const W& weight) {
+  weight.beta();
+};
+
 namespace detail {
 
 /// Refuses a weight that is not a consistent membership weighting function.

@@ -33,8 +33,6 @@ template <class WeightFn, class Scalar>
 struct ModelFormat<CMWFModel<WeightFn, Scalar>> {
   static_assert(!weight_name<WeightFn>.empty(), "specialise weight_name to save this weight");
   using Model = CMWFModel<WeightFn, Scalar>;
-  static constexpr bool has_m = requires(WeightFn weight) { weight.m(); };
-  static constexpr bool has_beta = requires(WeightFn weight) { weight.beta(); };
 
   static Json kind() {
     return {{"method", "fcm"}, {"weight", weight_name<WeightFn>}, {"scalar", scalar_name<Scalar>}};
@@ -48,8 +46,8 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar>> {
              {"unit", model.frame.unit},
              {"allow_missing", model.allow_missing}};
     if (model.noise_distance) out["noise_distance"] = *model.noise_distance;
-    if constexpr (has_m) out["m"] = model.weight.m();
-    if constexpr (has_beta) out["beta"] = model.weight.beta();
+    if constexpr (HasM<WeightFn>) out["m"] = model.weight.m();
+    if constexpr (HasBeta<WeightFn>) out["beta"] = model.weight.beta();
     return out;
   }
 
@@ -57,8 +55,8 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar>> {
     Model model{.centers = matrix_from_json<Scalar>(in.at("centers")),
                 .frame = {vector_from_json<Scalar>(in.at("origin")), in.at("unit").get<double>()},
                 .allow_missing = in.at("allow_missing").get<bool>()};
-    if constexpr (has_m || has_beta) {
-      model.weight = WeightFn(in.at(has_m ? "m" : "beta").template get<double>());
+    if constexpr (HasM<WeightFn> || HasBeta<WeightFn>) {
+      model.weight = WeightFn(in.at(HasM<WeightFn> ? "m" : "beta").template get<double>());
     }
     if (in.contains("noise_distance")) {
       model.noise_distance = in.at("noise_distance").get<double>();
