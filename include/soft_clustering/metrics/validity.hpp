@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "soft_clustering/dissimilarity/make_objects.hpp"
@@ -116,12 +118,15 @@ struct Silhouettes {
   double crisp, fuzzy;
 };
 
-/// `weight(i)` is object i's weight in the fuzzy silhouette.
-template <class Weight>
-Silhouettes silhouettes(const MatrixSource<double>& X, const Labels& labels, const Weight& weight,
-                        const ValidityOptions& options) {
+/// An object's cluster, and its weight in the fuzzy silhouette.
+using Verdict = std::pair<int, double>;
+
+/// `verdict(i)` is asked only for the sampled ones of the n objects.
+inline Silhouettes silhouettes(const MatrixSource<double>& X, Index n,
+                               const std::function<Verdict(Index)>& verdict,
+                               const ValidityOptions& options) {
   require_at_least("max_objects", options.max_objects, 2);
-  require_row_for_each(labels.size(), RowRange(X).total);
+  require_row_for_each(n, RowRange(X).total);
   const auto objects =
       make_objects(X, {options.metric, options.allow_missing, Threads(options.n_threads)});
   const std::vector<Index> rows =
@@ -130,10 +135,10 @@ Silhouettes silhouettes(const MatrixSource<double>& X, const Labels& labels, con
   Labels numbers(rows.size());
   Eigen::VectorXd weights(rows.size());
   for (Index s = 0; s < numbers.size(); ++s) {
-    numbers[s] =
-        static_cast<int>(std::find(names.begin(), names.end(), labels[rows[s]]) - names.begin());
-    if (numbers[s] == std::ssize(names)) names.push_back(labels[rows[s]]);
-    weights[s] = weight(rows[s]);
+    const auto [label, weight] = verdict(rows[s]);
+    numbers[s] = static_cast<int>(std::find(names.begin(), names.end(), label) - names.begin());
+    if (numbers[s] == std::ssize(names)) names.push_back(label);
+    weights[s] = weight;
   }
   const Eigen::VectorXd widths = silhouette_widths(*objects->subset(rows), numbers, options);
   return {widths.mean(), weights.sum() > 0 ? widths.dot(weights) / weights.sum() : 0};
@@ -143,14 +148,16 @@ template <class Scalar>
 Silhouettes silhouettes(const MatrixSource<double>& X, const Matrix<Scalar>& memberships,
                         const ValidityOptions& options) {
   require_not_empty(memberships.rows(), memberships.cols());
-  const Labels labels = row_argmax(memberships);
-  const auto margin = [&](Index i) {
+  const auto by_margin = [&](Index i) {
+    int label = 0;
     Scalar second = 0;
-    for (Index k = 0; k < memberships.cols(); ++k)
-      second = std::max(second, k == labels[i] ? 0 : memberships(i, k));
-    return static_cast<double>(memberships(i, labels[i]) - second);
+    for (int k = 1; k < memberships.cols(); ++k) {
+      second = std::max(second, std::min(memberships(i, k), memberships(i, label)));
+      if (memberships(i, k) > memberships(i, label)) label = k;
+    }
+    return Verdict(label, memberships(i, label) - second);
   };
-  return silhouettes(X, labels, margin, options);
+  return silhouettes(X, memberships.rows(), by_margin, options);
 }
 
 template <class Scalar>
@@ -201,9 +208,8 @@ double xie_beni(const MatrixInput auto& X, const Matrix<Scalar>& memberships,
 double silhouette(const MatrixInput auto& X, const Labels& labels,
                   const ValidityOptions& options = {}) {
   return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
-    return detail::silhouettes(
-               source, labels, [](Index) { return 1.0; }, options)
-        .crisp;
+    const auto alike = [&](Index i) { return detail::Verdict(labels[i], 1); };
+    return detail::silhouettes(source, labels.size(), alike, options).crisp;
   });
 }
 
