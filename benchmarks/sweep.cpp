@@ -10,8 +10,13 @@ using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::Ro
 
 /// `work` takes the number of threads.
 void line(const char* name, const std::function<void(Index)>& work) {
-  const double all = seconds([&] { work(0); }, 2, 0.1);
-  const double one = seconds([&] { work(1); }, 2, 0.1);
+  double all = 1e300;
+  double one = 1e300;
+  for (int round = 0; round < 5 && (round < 1 || all < 1);
+       ++round) {  // in turns, as the machine drifts
+    all = std::min(all, seconds([&] { work(0); }, 1, 0.05));
+    one = std::min(one, seconds([&] { work(1); }, 1, 0.05));
+  }
   std::printf("  %-34s %10.3f %6.2f\n", name, 1e3 * all, one / all);
 }
 
