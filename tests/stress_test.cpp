@@ -74,7 +74,7 @@ TEST_CASE("the gradient matches central differences", "[kernel]") {
   SECTION("over all pairs") {
     sc::detail::DenseStress stress(MatrixObjects(StridedSource<double>(d), false),
                                    Scale(scaling, 0), Threads(1), true);
-    check_gradient(stress, sets, oracle::scaled(d, scaling));
+    at_every_vector_size([&] { check_gradient(stress, sets, oracle::scaled(d, scaling)); });
   }
   SECTION("over the known pairs") {
     const MatrixXd some = with_unknown_pairs(d, 0.5, random);

@@ -1,5 +1,5 @@
-// Arithmetic on doubles that lie side by side. Each distinct Eigen expression adds about 50 ms to a
-// user's build, so the library shares these few.
+// Arithmetic on doubles that lie side by side. Each distinct Eigen expression lengthens a user's
+// build, so the library shares these few.
 #pragma once
 
 #include <algorithm>

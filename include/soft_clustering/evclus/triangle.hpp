@@ -6,7 +6,7 @@
 #include "soft_clustering/core/vectors.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/evclus/scaling.hpp"
-#include "soft_clustering/evclus/strip_product.hpp"
+#include "soft_clustering/evclus/triangle_kernels.hpp"
 
 namespace soft_clustering::detail {
 
@@ -46,7 +46,7 @@ class Triangle : public ScaledMatrix {
         if (tile.row >= into.count * side) continue;
         T* corner = &into(tile.row, 0);
         scale.apply(tile.values.column(0, c), into.cols, corner, side);
-        squares[tile.strip] += simd::dispatch<SumOfSquares>(corner, into.cols);
+        squares[tile.strip] += simd::dispatch<SumOfSquares<T>>(corner, into.cols);
       }
     });
     sum_of_squares_ = sum(squares);
@@ -61,7 +61,7 @@ class Triangle : public ScaledMatrix {
     if (factors_.span().cols != k) make_room(k);
     const PanelSpan<T> factors = factors_.span();
     for (Index c = 0; c < k; ++c)
-      simd::dispatch<Narrow>(x.columns(used[c], 1), factors.columns(c, 1));
+      simd::dispatch<Narrow<T>>(x.columns(used[c], 1), factors.columns(c, 1));
 
     // Strips are dealt to groups forwards and back, which evens out their lengths.
     const Index groups = std::ssize(partial_);
@@ -76,66 +76,17 @@ class Triangle : public ScaledMatrix {
       }
     });
     threads_.run(x.count, task_count(x.count, 0.1 * n_ * k * groups), [&](const Task& task) {
-      simd::dispatch<AddPartials>(partial_, used, task.begin, task.end, out);
+      simd::dispatch<AddPartials<T>>(partial_, used, task.begin, task.end, out);
     });
   }
 
  private:
-  static constexpr Index height = Objects::height;
-
-  /// Of `height` rows of a tile.
-  struct SumOfSquares {
-    template <int Bytes>
-    SOFT_CLUSTERING_INLINE static double run(const T* corner, Index cols) {
-      using V = simd::Pack<T, Bytes>;
-      double total = 0;
-      for (const T* first = corner; first < corner + height; first += V::size) {
-        V sum = 0;
-        for (Index j = 0; j < cols; ++j)
-          sum = mul_add(V::load(first + j * side), V::load(first + j * side), sum);
-        T lanes[V::size];
-        sum.store(lanes);
-        for (const T lane : lanes) total += lane;
-      }
-      return total;
-    }
-  };
-
-  /// Copies one column.
-  struct Narrow {
-    template <int Bytes>
-    SOFT_CLUSTERING_INLINE static void run(PanelSpan<const double> from, PanelSpan<T> to) {
-      using V = simd::Pack<T, Bytes>;
-      for (Index row = 0; row < from.count * height; row += V::size)
-        V::load_scaled(&from(row, 0), 1).store(&to(row, 0));
-    }
-  };
-
-  /// For the panels [begin, end) of `out`.
-  struct AddPartials {
-    template <int Bytes>
-    SOFT_CLUSTERING_INLINE static void run(const std::vector<Panels<T>>& parts,
-                                           const std::vector<Index>& columns, Index begin,
-                                           Index end, PanelSpan<double> out) {
-      using V = simd::Pack<T, Bytes>;
-      for (Index row = begin * height; row < end * height; row += V::size) {
-        for (Index c = 0; c < std::ssize(columns); ++c) {
-          V sum = 0;
-          for (const Panels<T>& part : parts) sum = sum + V::load(&part.span()(row, c));
-          T lanes[V::size];
-          sum.store(lanes);
-          double* to = &out(row, columns[c]);
-          for (int lane = 0; lane < V::size; ++lane) to[lane] += lanes[lane];
-        }
-      }
-    }
-  };
-
   static std::vector<Index> used_columns(PanelSpan<const double> x) {
     std::vector<Index> used;
     for (Index c = 0; c < x.cols; ++c) {
       Index p = 0;
-      while (p < x.count && std::count(x.column(p, c), x.column(p, c + 1), 0.0) == height) ++p;
+      while (p < x.count && std::count(x.column(p, c), x.column(p, c + 1), 0.0) == Objects::height)
+        ++p;
       if (p < x.count) used.push_back(c);
     }
     return used;

@@ -1,4 +1,8 @@
+// The kernels of Triangle, whose tiles are float or double while all else is double.
 #pragma once
+
+#include <algorithm>
+#include <vector>
 
 #include "soft_clustering/simd/products.hpp"
 
@@ -86,6 +90,59 @@ struct StripProduct {
     SOFT_CLUSTERING_UNROLL
     for (int s = 0; s < Packs * Width; ++s)
       sums[s].store(across + s % Width * side + s / Width * V::size);
+  }
+};
+
+/// Of as many rows of a tile as a panel of doubles has.
+template <class T>
+struct SumOfSquares {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static double run(const T* corner, Index cols) {
+    using V = simd::Pack<T, Bytes>;
+    double total = 0;
+    for (const T* first = corner; first < corner + panel_rows<double>; first += V::size) {
+      V sum = 0;
+      for (Index j = 0; j < cols; ++j) {
+        const V entry = V::load(first + j * panel_rows<T>);
+        sum = mul_add(entry, entry, sum);
+      }
+      T lanes[V::size];
+      sum.store(lanes);
+      for (const T lane : lanes) total += lane;
+    }
+    return total;
+  }
+};
+
+/// Copies one column.
+template <class T>
+struct Narrow {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(PanelSpan<const double> from, PanelSpan<T> to) {
+    using V = simd::Pack<T, Bytes>;
+    for (Index row = 0; row < from.count * panel_rows<double>; row += V::size)
+      V::load_scaled(&from(row, 0), 1).store(&to(row, 0));
+  }
+};
+
+/// Adds column c of each part to column columns[c] of `out`, in its panels [begin, end).
+template <class T>
+struct AddPartials {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(const std::vector<Panels<T>>& parts,
+                                         const std::vector<Index>& columns, Index begin, Index end,
+                                         PanelSpan<double> out) {
+    using V = simd::Pack<T, Bytes>;
+    for (Index row = begin * panel_rows<double>; row < end * panel_rows<double>; row += V::size) {
+      for (Index c = 0; c < std::ssize(columns); ++c) {
+        V sum = 0;
+        for (const Panels<T>& part : parts) sum = sum + V::load(&part.span()(row, c));
+        T lanes[V::size];
+        sum.store(lanes);
+        double* to = &out(row, columns[c]);
+        for (int lane = 0; lane < V::size; ++lane) to[lane] += lanes[lane];
+      }
+    }
   }
 };
 
