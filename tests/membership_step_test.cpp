@@ -117,6 +117,12 @@ TEMPLATE_TEST_CASE("every membership step matches bisection", "[kernel]", float,
   }
 }
 
+TEST_CASE("a very steep weight is exact, or refused where its derivative underflows", "[kernel]") {
+  check_against_bisection<double>(G3(GENERATE(20.0, 60.0)));
+  CHECK_THROWS_WITH(solve_rows(sc::detail::make_step<float>(G3(20)), MatrixXd::Ones(1, 40)),
+                    says("too steep for 40 clusters"));
+}
+
 TEST_CASE("root finding is exact where a centre is about to drop out", "[kernel]") {
   const G7 weight(3);
   const auto closed_form = sc::detail::make_step<double>(weight);

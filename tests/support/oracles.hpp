@@ -35,7 +35,7 @@ VectorXd memberships(const Weight& g, const VectorXd& d) {
       return bisect(0, 1 - 1e-15, [&](double u) { return g.derivative(u) < level; });
     });
   };
-  return at(bisect(-100, 100, [&](double log_lambda) { return at(log_lambda).sum() < 1; }));
+  return at(bisect(-700, 100, [&](double log_lambda) { return at(log_lambda).sum() < 1; }));
 }
 
 /// Σ term(x_f, y_f) over the columns that both rows have, scaled up to all columns.

@@ -50,8 +50,10 @@ MembershipStep<T> make_step(W weight) {  // NOLINT(performance-unnecessary-value
     check_axioms(weight);
     const auto finder = std::make_shared<const RootFinder<T>>(
         [&](double u) { return weight.value(u); }, [&](double u) { return weight.derivative(u); });
-    return
-        [finder](const StepBlock<T>& block) { return simd::dispatch<SolveBlock>(*finder, block); };
+    return [finder](const StepBlock<T>& block) {
+      finder->require_range_for(block.distances.cols);
+      return simd::dispatch<SolveBlock>(*finder, block);
+    };
   }
 }
 

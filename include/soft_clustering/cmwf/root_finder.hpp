@@ -19,6 +19,12 @@ class RootFinder {
   RootFinder(const simd::Function& value, const simd::Function& derivative)
       : g_(value, derivative), estimate_(RootEstimate<T>::of(derivative)) {}
 
+  void require_range_for(Index n_centers) const {
+    if (g_.least_top * static_cast<double>(n_centers) <= 1) return;
+    refuse("the weight is too steep for ", n_centers, " clusters: g'(1/", n_centers,
+           ") is too small for ", sizeof(T) == 8 ? "double" : "float; use double");
+  }
+
   template <class V>
   SOFT_CLUSTERING_INLINE void solve(PointLanes<V>& points) const {
     const V rest = leave_out_nearest(points);
@@ -110,8 +116,10 @@ class RootFinder {
       if (g_.clips()) others.margin = min(abs(above), others.margin);
       if (!g_.clips() || any_less(0, above)) {
         h = g_.inverse.at(above);
+        // Outside its range h is flat. A steep slope there would pass for convergence.
+        const V room = min(above - g_.inverse.lowest(), V(g_.inverse.highest()) - above);
         h = {if_less(above, g_.inverse.lowest(), 0, h.value),
-             if_less(above, g_.inverse.lowest(), 0, abs(h.slope) * points.kept(j, ratio))};
+             if_less(0, room, abs(h.slope) * points.kept(j, ratio), 0)};
       }
       points.keep(h.value, j, share);
       points.keep(h.slope, j, slope);

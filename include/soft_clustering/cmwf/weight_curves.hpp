@@ -34,7 +34,7 @@ class AscendingInverse {
       const double f_u = f_(u);
       const double miss = (target - f_u) * (high - low_) / (f_high - f_low_);
       (f_u < target ? std::tie(low_, f_low_) : std::tie(high, f_high)) = std::pair(u, f_u);
-      if (std::abs(miss) < 1e-14 * u) break;
+      if (std::abs(miss) < 1e-14 * u && std::abs(target - f_u) < 1e-3 * target) break;
     }
     return low_ + (high - low_) * (target - f_low_) / (f_high - f_low_);
   }
@@ -53,12 +53,15 @@ inline constexpr T negligible = sizeof(T) == 8 ? 0x1p-36 : 0x1p-23;
 template <class T>
 struct Halves {
   Halves(const simd::Function& f, double accuracy)
-      : lower(half(f, accuracy)), upper(half([&](double x) { return f(1 - x); }, accuracy)) {}
+      : lower(f, negligible<T>, T(0.5), tolerance(f, accuracy)),
+        upper([&](double x) { return f(1 - x); }, negligible<T>, T(0.5), tolerance(f, accuracy)) {}
 
-  static simd::Curve<T> half(const simd::Function& f, double accuracy) {
-    return {f, negligible<T>, T(0.5), [&](double /*x*/, double value, double slope) {
-              return accuracy * (value + slope) + 1e-14;
-            }};
+  static simd::Tolerance tolerance(const simd::Function& f, double accuracy) {
+    // For the rounding in f itself, but below the values that a steep f has among many centres.
+    const double noise = std::clamp(accuracy * f(1.0 / 256), 1e-300, 1e-14);
+    return [=](double /*x*/, double value, double slope) {
+      return accuracy * (value + slope) + noise;
+    };
   }
 
   /// f(1 - v), and its slope up to the sign.
@@ -82,6 +85,7 @@ struct WeightCurves {
 
   WeightCurves(const Function& g, const Function& g_prime)
       : slope_at_zero(g_prime(1e-300)),
+        least_top(AscendingInverse(g_prime)(std::numeric_limits<T>::min() * 0x1p60)),
         value(g, accuracy),
         derivative(g_prime, accuracy),
         inverse(invert(g_prime, slope_at_zero)) {}
@@ -103,6 +107,7 @@ struct WeightCurves {
   }
 
   double slope_at_zero;
+  double least_top;  // below this, the largest membership leaves g′ of the others no room in T
   Halves<T> value, derivative;
   Curve inverse;  // h: u as a function of g′(u) - g′(0)
 };

@@ -37,6 +37,7 @@ class Curve {
   }
 
   T lowest() const { return lowest_; }
+  T highest() const { return highest_; }
 
   /// x is clamped to the range.
   template <bool WithSlope = true, class V>
