@@ -29,12 +29,6 @@ inline std::vector<Index> draw_by_odds(Values odds, Index count, Random& random)
   return drawn;
 }
 
-/// costs = min(costs, most).
-inline void cap(std::span<double> costs, Values most) {
-  Eigen::Map<Eigen::VectorXd> capped(costs.data(), std::ssize(costs));
-  capped = capped.cwiseMin(as_vector(most, costs.size()));
-}
-
 /// Greedy k-means++. Returns fewer than K objects if those already serve all at no cost.
 inline std::vector<Index> greedy_seeds(Values weights, Index n_clusters, const CostColumns& costs,
                                        Random& random) {

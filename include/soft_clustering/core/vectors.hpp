@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "soft_clustering/core/types.hpp"
@@ -25,8 +26,9 @@ inline Eigen::Map<const Eigen::VectorXd> as_vector(Values values, std::size_t si
   return {values.data(), static_cast<Index>(size)};
 }
 
+/// Not Eigen's sum, whose order of terms depends on the address.
 inline double sum(Values x) {
-  return as_vector(x, x.size()).sum();
+  return std::reduce(x.begin(), x.end());
 }
 
 /// There must be some.
@@ -55,6 +57,12 @@ inline double squared_norm(Values x) {
 /// to += factor x, where x may be the longer.
 inline void add_scaled(std::span<double> to, double factor, Values x) {
   Eigen::Map<Eigen::VectorXd>(to.data(), std::ssize(to)) += factor * as_vector(x, to.size());
+}
+
+/// x = min(x, most).
+inline void cap(std::span<double> x, Values most) {
+  Eigen::Map<Eigen::VectorXd> capped(x.data(), std::ssize(x));
+  capped = capped.cwiseMin(as_vector(most, x.size()));
 }
 
 inline void multiply(std::span<double> x, double factor) {

@@ -39,7 +39,6 @@ inline bool mirror_exactly(const Square& a, const Square& b) {
 inline void check_square_matrix(const Objects& objects, bool allow_missing,
                                 const Threads& threads) {
   constexpr Index side = Objects::height;
-
   struct Findings {
     WorstCell asymmetry, diagonal;
     double largest = 0;

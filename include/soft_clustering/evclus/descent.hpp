@@ -60,7 +60,6 @@ class MassDescent {
     while (best_.n_iter < limits_.max_iter && !monitor_.cancelled()) {
       const double before = best_.stress;
       sweep(rate, streak / (streak + 3), steps);
-
       const double after = try_masses();
       if (after >= before && streak == 0) rate /= 2;
       if (after < before) rate = std::min(1.0, rate * 1.2);

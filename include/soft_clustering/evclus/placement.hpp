@@ -54,7 +54,6 @@ class Placer {
     const Index rows = std::min(height, objects.size() - row);
     objects.measure(row, references_, 0, strip.cols, strip.data);
     const std::vector<std::vector<Index>> unknown = clear_unknown(strip);
-
     for (Index c = 0; rows < height && c < strip.cols; ++c)
       std::fill(strip.column(0, c) + rows, strip.column(0, c + 1), 0.0);
 
