@@ -113,7 +113,7 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   void run(const Input& input, const Collective& ranks) {
     const std::uint64_t seed = ranks.agree_on_seed(options_.random_state);
     auto [found, model, estimated] = Fitter(options_, seed).fit(input);
-    CredalPartition<Scalar> credal(std::exchange(found.masses, {}).template cast<Scalar>(),
+    CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(found.masses)),
                                    options_.n_clusters, options_.focal_sets);
     SoftPartition<Scalar> soft{credal.pignistic()};
     soft.labels = detail::row_argmax(soft.memberships);

@@ -15,8 +15,8 @@ class Sample {
          Random& random)
       : size_(std::max<Index>(4096, 64 * n_clusters)),
         whole_(points.range().total <= 2 * size_),
-        rows_(gather_rows(points.source(), points.range(), choose(points, random))
-                  .template cast<T>()),
+        rows_(converted<T>(gather_rows(points.source(), points.range(), choose(points, random),
+                                       points.settings().threads))),
         source_(rows_),
         points_(source_, whole_ ? all_weights(points) : Eigen::VectorXd(),
                 {points.masked(), true, points.settings().threads}, points.frame()),

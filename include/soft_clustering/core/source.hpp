@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "soft_clustering/core/collective.hpp"
+#include "soft_clustering/core/threads.hpp"
 #include "soft_clustering/core/types.hpp"
 
 namespace soft_clustering {
@@ -56,7 +57,7 @@ class StridedSource : public MatrixSource<Scalar> {
     for (Index c = 0; c < out.cols(); ++c) {
       const Element* from = data_ + row * row_stride_ + (col + c) * col_stride_;
       Scalar* to = out.data() + c * out.outerStride();
-      if (row_stride_ == 1) {
+      if (row_stride_ == 1 && out.rows() > 1) {
         std::copy_n(from, out.rows(), to);
       } else {
         for (Index r = 0; r < out.rows(); ++r) to[r] = static_cast<Scalar>(from[r * row_stride_]);
@@ -132,8 +133,10 @@ decltype(auto) with_source(const MatrixSource<Other>& input, const Use& use) {
 /// Where this process's rows lie among those of all.
 struct RowRange {
   template <class Scalar>
-  explicit RowRange(const MatrixSource<Scalar>& source) {
-    const Collective& ranks = source.collective();
+  explicit RowRange(const MatrixSource<Scalar>& source) : RowRange(source, source.collective()) {}
+
+  template <class Scalar>
+  RowRange(const MatrixSource<Scalar>& source, const Collective& processes) : ranks(processes) {
     const std::vector<double> heights = ranks.gather(static_cast<double>(source.rows()));
     const std::vector<double> widths = ranks.gather(static_cast<double>(source.cols()));
     first = static_cast<Index>(sum(Values(heights).first(ranks.rank())));
@@ -148,32 +151,30 @@ struct RowRange {
     require_not_empty(total, cols);
   }
 
+  const Collective& ranks;
   Index first, total, cols;
 };
 
-/// The given rows of a whole table, on every rank. `source` has those from `first`.
-template <class Scalar>
-Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, Index first, Index cols,
-                            const std::vector<Index>& rows, const Collective& ranks) {
-  const auto count = static_cast<Index>(rows.size());
-  Matrix<Scalar> local = Matrix<Scalar>::Zero(count, cols);
-  ranks.together([&] {
-    for (Index s = 0, run = 1; s < count; s += run, run = 1) {
-      const Index row = rows[s] - first;
-      if (row < 0 || row >= source.rows()) continue;
-      while (s + run < count && rows[s + run] == rows[s] + run && row + run < source.rows()) ++run;
-      source.copy_block(row, 0, as_block(&local(s, 0), run, cols, count));
-    }
-  });
-  Eigen::MatrixXd all = local.template cast<double>();
-  ranks.sum(all);
-  return all;
-}
-
+/// The given rows of a whole table, on every rank. `source` has those from range.first.
 template <class Scalar>
 Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& range,
-                            const std::vector<Index>& rows) {
-  return gather_rows(source, range.first, range.cols, rows, source.collective());
+                            const std::vector<Index>& rows, const Threads& threads = Threads(1)) {
+  const auto count = std::ssize(rows);
+  Matrix<Scalar> local(count, range.cols);
+  if (range.ranks.size() > 1) local.setZero();
+  const auto copy = [&](const Task& task) {
+    for (Index s = task.begin, run = 1; s < task.end; s += run, run = 1) {
+      const Index row = rows[s] - range.first;
+      if (row < 0 || row >= source.rows()) continue;
+      while (s + run < task.end && rows[s + run] == rows[s] + run && row + run < source.rows())
+        ++run;
+      source.copy_block(row, 0, as_block(&local(s, 0), run, range.cols, count));
+    }
+  };
+  range.ranks.together([&] { threads.run(count, task_count(count, 10.0 * local.size()), copy); });
+  Eigen::MatrixXd all = converted<double>(std::move(local));
+  range.ranks.sum(all);
+  return all;
 }
 
 }  // namespace detail

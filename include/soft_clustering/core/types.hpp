@@ -54,6 +54,16 @@ inline Eigen::MatrixXd take_columns(const Eigen::MatrixXd& matrix, const std::ve
   return taken;
 }
 
+/// Without a copy, if the type is the same.
+template <class To, class From>
+Matrix<To> converted(Matrix<From> matrix) {
+  if constexpr (std::is_same_v<To, From>) {
+    return matrix;
+  } else {
+    return matrix.template cast<To>();
+  }
+}
+
 inline Eigen::MatrixXd transposed(const Eigen::MatrixXd& matrix) {
   return matrix.transpose();
 }

@@ -79,8 +79,8 @@ class FeatureObjects : public Objects {
   double cycles() const override { return 4 + points_.dims() * (points_.masked() ? 1.5 : 0.25); }
 
   std::unique_ptr<Objects> subset(const std::vector<Index>& indices) const override {
-    return std::make_unique<FeatureObjects>(gather_rows(source_, points_.range(), indices),
-                                            settings_, frame());
+    return std::make_unique<FeatureObjects>(
+        gather_rows(source_, points_.range(), indices, settings_.threads), settings_, frame());
   }
 
   /// `others` must keep its rows.

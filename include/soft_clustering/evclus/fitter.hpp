@@ -87,7 +87,7 @@ class Fitter {
         range.first, ranks, [&] { return fit_once(*objects, *references, rows, range, ranks); });
     if (!holds_dissimilarities(X, options_.metric)) {
       result.model.metric = options_.metric;
-      result.model.features = gather_rows(X, range, rows);
+      result.model.features = gather_rows(X, range, rows, threads_);
     }
     return result;
   }
@@ -150,8 +150,8 @@ class Fitter {
                      const Collective& ranks) {
     std::optional<Eigen::MatrixXd> start;
     if (options_.init_masses) {
-      start = gather_rows(StridedSource<double>(*options_.init_masses), range.first,
-                          options_.init_masses->cols(), rows, ranks);
+      const StridedSource<double> given(*options_.init_masses);
+      start = gather_rows(given, RowRange(given, ranks), rows);
     }
     MassFit fit;
     monitor_.jointly(ranks, [&] {

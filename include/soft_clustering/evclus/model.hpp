@@ -37,7 +37,7 @@ struct EVCLUSModel {
     const Eigen::MatrixXd conflicts = Conflict(focal_sets.list(n_clusters))(masses);
     return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
       return CredalPartition<Scalar>(
-          place(source, input, conflicts, detail::Threads(n_threads)).template cast<Scalar>(),
+          detail::converted<Scalar>(place(source, input, conflicts, detail::Threads(n_threads))),
           n_clusters, focal_sets);
     });
   }
