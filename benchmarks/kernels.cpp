@@ -74,7 +74,8 @@ void evclus_kernel(Index n, Index k, double multiply_adds) {
 }  // namespace
 
 void kernels() {
-  const double multiply_adds = multiply_adds_per_second();
+  const double multiply_adds =
+      multiply_adds_per_second(0, 10);  // long enough to outlast a slow spell
   std::printf(
       "Machine: %d threads, %d-bit vectors, %.1f GB/s from memory, %.1f G multiply-adds/s in "
       "double\n",

@@ -53,14 +53,15 @@ inline double seconds_to_read(double bytes) {
       10);
 }
 
-/// In double.
-inline double multiply_adds_per_second() {
+/// In double. 0 threads are all.
+inline double multiply_adds_per_second(Index n_threads = 0, double budget = 0.2) {
   Eigen::VectorXd counts(64);
-  const double time = seconds([&] {
-    sc::detail::Threads().for_each(counts.size(), 1e6, [&](Index c) {
-      counts[c] = sc::detail::simd::dispatch<MultiplyAdd>(0.5, Index(100000));
+  const auto work = [&] {
+    sc::detail::Threads(n_threads).for_each(counts.size(), 1e6, [&](Index c) {
+      counts[c] = sc::detail::simd::dispatch<MultiplyAdd>(0.5, Index(20000));
     });
-  });
+  };
+  const double time = seconds(work, 1, budget);
   return counts.sum() / time;
 }
 

@@ -1,23 +1,25 @@
 // Every public operation on awkward shapes, to find cliffs.
 #include <cstdio>
 
-#include "timing.hpp"
+#include "machine.hpp"
 
 namespace benchmarks {
 namespace {
 
 using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// `work` takes the number of threads.
+/// `work` takes the number of threads. Virtual cores are at times halves of one real core, so bare
+/// arithmetic is timed in the same turns.
 void line(const char* name, const std::function<void(Index)>& work) {
-  double all = 1e300;
-  double one = 1e300;
-  for (int round = 0; round < 5 && (round < 1 || all < 1);
-       ++round) {  // in turns, as the machine drifts
+  double all = 1e300, one = 1e300, rate_of_all = 0, rate_of_one = 0;
+  for (int round = 0; round < 5 && (round < 1 || all < 1); ++round) {
+    rate_of_all = std::max(rate_of_all, multiply_adds_per_second(0, 0));
     all = std::min(all, seconds([&] { work(0); }, 1, 0.05));
     one = std::min(one, seconds([&] { work(1); }, 1, 0.05));
+    rate_of_one = std::max(rate_of_one, multiply_adds_per_second(1, 0));
   }
-  std::printf("  %-34s %10.3f %6.2f\n", name, 1e3 * all, one / all);
+  std::printf("  %-34s %10.3f %8.2f %8.2f\n", name, 1e3 * all, one / all,
+              rate_of_all / rate_of_one);
 }
 
 MatrixXd with_gaps(MatrixXd x) {
@@ -113,7 +115,7 @@ void sweep_evclus(Index n, Index d, Index k) {
 }  // namespace
 
 void sweep() {
-  std::printf("  %-34s %10s %s\n", "", "ms", "speed-up over one thread");
+  std::printf("  %-34s %10s %8s %8s\n", "", "ms", "speed-up", "machine's");
   sweep_c_means(101, 5, 3);
   sweep_c_means(3001, 13, 7);
   sweep_c_means(700001, 5, 11);
