@@ -117,6 +117,17 @@ TEMPLATE_TEST_CASE("every membership step matches bisection", "[kernel]", float,
   }
 }
 
+TEST_CASE("the classical step is exact where a product of distances leaves the range", "[kernel]") {
+  const double scale = GENERATE(1e-290, 1e-80, 1e-55, 1.0, 1e55, 1e80, 1e290);
+  const MatrixXd d{{4, 1, 2, 8, 8}};
+  at_every_vector_size([&] {
+    const auto [u, objective] =
+        solve_rows(sc::detail::make_step<double>(G1()), scale * d.replicate(32, 1));
+    CHECK(gap(u.row(0), d.cwiseInverse() / 2) < 1e-15);
+    CHECK(objective / scale == Approx(16).epsilon(1e-14));
+  });
+}
+
 TEST_CASE("a very steep weight is exact, or refused where its derivative underflows", "[kernel]") {
   check_against_bisection<double>(G3(GENERATE(20.0, 60.0)));
   CHECK_THROWS_WITH(solve_rows(sc::detail::make_step<float>(G3(20)), MatrixXd::Ones(1, 40)),

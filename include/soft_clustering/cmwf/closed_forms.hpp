@@ -8,19 +8,51 @@
 
 namespace soft_clustering::detail {
 
-/// g(u) = u²: u_j ∝ r_j.
+/// Keeps r_j for the centres from `first`, and returns their sum.
 template <class V>
-SOFT_CLUSTERING_INLINE void solve_square(PointLanes<V>& points) {
+SOFT_CLUSTERING_INLINE V keep_ratios(const PointLanes<V>& points, Index first = 0) {
   V total = 0;
-  for (Index j = 0; j < points.size(); ++j) {
+  for (Index j = first; j < points.size(); ++j) {
     const V ratio = points.ratio(j);
     points.keep(ratio, j);
     total = total + ratio;
   }
-  const V share = V(1) / total;
-  for (Index j = 0; j < points.size(); ++j) {
-    const V u = points.kept(j) * share;
-    points.emit(j, u, u * u);
+  return total;
+}
+
+/// The same to within rounding, with one division for four centres, because doubles divide
+/// slowly. It starts again if a product of four distances leaves the range.
+template <class V>
+SOFT_CLUSTERING_INLINE V keep_ratios_by_fours(const PointLanes<V>& points) {
+  V total = 0;
+  V largest = 0;
+  Index j = 0;
+  for (; j + 4 <= points.size(); j += 4) {
+    const V d[4] = {points.distance(j), points.distance(j + 1), points.distance(j + 2),
+                    points.distance(j + 3)};
+    const V left = d[0] * d[1];
+    const V right = d[2] * d[3];
+    const V product = left * right;
+    largest = max(product, largest);
+    const V all = points.nearest() / product;
+    const V over_left = all * right;
+    const V over_right = all * left;
+    const V ratios[4] = {over_left * d[1], over_left * d[0], over_right * d[3], over_right * d[2]};
+    SOFT_CLUSTERING_UNROLL
+    for (int s = 0; s < 4; ++s) points.keep(ratios[s], j + s);
+    total = total + ((ratios[0] + ratios[1]) + (ratios[2] + ratios[3]));
+  }
+  if (any_less(min(points.nearest(), V(0x1p800) - largest), 0x1p-200)) return keep_ratios(points);
+  return total + keep_ratios(points, j);
+}
+
+/// g(u) = u²: u_j ∝ r_j.
+template <class V>
+SOFT_CLUSTERING_INLINE void solve_square(PointLanes<V>& points) {
+  if constexpr (sizeof(typename V::Scalar) == 8) {
+    points.emit_squares(V(1) / keep_ratios_by_fours(points));
+  } else {
+    points.emit_squares(V(1) / keep_ratios(points));
   }
 }
 
@@ -28,7 +60,7 @@ SOFT_CLUSTERING_INLINE void solve_square(PointLanes<V>& points) {
 template <class V, class T = typename V::Scalar>
 SOFT_CLUSTERING_INLINE void solve_power(PointLanes<V>& points, double m) {
   const V exponent = static_cast<T>(1 / (m - 1));
-  for (Index j = 0; j < points.size(); ++j) points.keep(points.ratio(j), j);
+  keep_ratios(points);
   for (Index j = 0; j < points.size(); ++j) points.keep(log2(points.kept(j)) * exponent, j, 1);
   V total = 0;
   for (Index j = 0; j < points.size(); ++j) {
@@ -87,7 +119,7 @@ SOFT_CLUSTERING_INLINE void solve_quadratic(PointLanes<V>& points, double beta) 
 template <class V, class T = typename V::Scalar>
 SOFT_CLUSTERING_INLINE void solve_exponential(PointLanes<V>& points, double beta,
                                               double exp_minus_beta) {
-  for (Index j = 0; j < points.size(); ++j) points.keep(points.ratio(j), j);
+  keep_ratios(points);
   for (Index j = 0; j < points.size(); ++j) {
     points.keep(log2(points.kept(j)) * static_cast<T>(-std::numbers::ln2 / beta), j, 1);
   }

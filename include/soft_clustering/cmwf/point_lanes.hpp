@@ -30,6 +30,11 @@ class PointLanes {
   SOFT_CLUSTERING_INLINE Index size() const { return size_; }
   SOFT_CLUSTERING_INLINE const V& objective() const { return objective_; }
 
+  SOFT_CLUSTERING_INLINE const V& nearest() const { return nearest_; }
+  SOFT_CLUSTERING_INLINE V distance(Index j) const {
+    return V::load(distances_ + j * panel_rows<Scalar>);
+  }
+
   /// min d / d_j. For a point that lies on centres it is 1 for those and 0 for the others.
   SOFT_CLUSTERING_INLINE V ratio(Index j) const {
     const V d = distance(j);
@@ -52,10 +57,17 @@ class PointLanes {
     }
   }
 
- private:
-  SOFT_CLUSTERING_INLINE V distance(Index j) const {
-    return V::load(distances_ + j * panel_rows<Scalar>);
+  /// Emits every u_j = share r_j, with r_j in slot 0, for g(u) = u², whose objective needs no sum.
+  SOFT_CLUSTERING_INLINE void emit_squares(const V& share) {
+    objective_ = share * nearest_ * row_weight_;
+    const V factor = share * share * row_weight_;
+    for (Index j = 0; j < size_; ++j) {
+      const V r = kept(j);
+      (want_memberships_ ? r * share : r * r * factor).store(distances_ + j * panel_rows<Scalar>);
+    }
   }
+
+ private:
   SOFT_CLUSTERING_INLINE Scalar* place(Index j, int slot) const {
     return scratch_ + (4 * j + slot) * V::size;
   }
