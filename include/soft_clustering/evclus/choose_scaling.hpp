@@ -37,8 +37,7 @@ inline Scaling choose_scaling(const Pilot& pilot, Index n_clusters, const Thread
   std::vector<double> scatter(count), stress(count);
   double total_scatter = 0;
   threads.run(count, count, [&](const Task& task) {
-    const MassRun run =
-        fit(*pilot.stress(Scale(candidates[task.index], pilot.largest()), Threads(1)));
+    const MassRun run = fit(*pilot.stress(Scale(candidates[task.index], pilot.largest())));
     scatter[task.index] = pilot.scatter(row_argmax(run.masses, n_clusters));
     stress[task.index] = run.stress;
     if (task.index == 0) total_scatter = pilot.scatter(Labels::Zero(run.masses.rows()));

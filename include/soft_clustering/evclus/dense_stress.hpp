@@ -39,9 +39,9 @@ class DenseStress : public Stress {
 
   double evaluate(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
                   Eigen::MatrixXd& residuals) override {
-    move_to(Panels<double>(masses), Panels<double>(conflicts));
+    move_to(masses, conflicts);
     gram_ = gram_matrix(conflicts_.span());
-    const Panels<double> fitted(masses.rows(), masses.cols());
+    const Panels<double>& fitted = spare_;
     fitted.fill(0);
     simd::combine<simd::Product>(
         masses_.span(), simd::Factors<double>{gram_.data(), 1, gram_.rows()}, fitted.span());
@@ -92,29 +92,35 @@ class DenseStress : public Stress {
     }
   };
 
-  void move_to(Panels<double> masses, Panels<double> conflicts) {
-    if (masses_.size() != masses.size()) {
-      for (Panels<double>* matrix : {&masses_, &conflicts_, &product_}) {
-        *matrix = Panels<double>(masses.span().count * panel_rows<double>, masses.span().cols);
+  void move_to(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts) {
+    if (masses_.span().cols != masses.cols()) {
+      for (Panels<double>* matrix : {&masses_, &conflicts_, &product_, &mass_step_, &spare_}) {
+        *matrix = Panels<double>(masses.rows(), masses.cols());
         matrix->fill(0);
       }
       cross_ = 0;
     }
-    simd::dispatch<Change>(masses.data(), masses_.data(), masses.size());
-    simd::dispatch<Change>(conflicts.data(), conflicts_.data(), masses.size());
+    replace(masses_, masses, mass_step_);
+    replace(conflicts_, conflicts, spare_);
 
     // Ξ and Δ are symmetric, so ⟨M, Δ W⟩ changes by ⟨M' - M, Δ W + Δ W'⟩.
-    cross_ += dot(entries(masses_), entries(product_));
-    delta_->add_product(conflicts_.span(), product_.span());
-    cross_ += dot(entries(masses_), entries(product_));
-    masses_ = std::move(masses);
-    conflicts_ = std::move(conflicts);
+    cross_ += dot(entries(mass_step_), entries(product_));
+    delta_->add_product(spare_.span(), product_.span());
+    cross_ += dot(entries(mass_step_), entries(product_));
+  }
+
+  /// Sets `held` to `now`, and `step` to the difference.
+  static void replace(Panels<double>& held, const Eigen::MatrixXd& now, Panels<double>& step) {
+    std::swap(held, step);
+    held.assign(now.data(), now.rows(), now.cols());
+    simd::dispatch<Change>(held.data(), step.data(), held.size());
   }
 
   std::unique_ptr<ScaledMatrix> delta_;
   Panels<double> masses_, conflicts_, product_;  // M, W and Δ W, as last evaluated
-  Eigen::MatrixXd gram_;                         // Wᵀ W
-  double cross_ = 0;                             // ⟨M, Δ W⟩ = Σ_{i≠j} κ_ij δ_ij
+  Panels<double> mass_step_, spare_;
+  Eigen::MatrixXd gram_;  // Wᵀ W
+  double cross_ = 0;      // ⟨M, Δ W⟩ = Σ_{i≠j} κ_ij δ_ij
 };
 
 /// J by its definition, in double, from the dissimilarities themselves.

@@ -83,10 +83,10 @@ class MassDescent {
   double operator()(const Eigen::VectorXd& parameters, Eigen::VectorXd& gradient) {
     const Index n = best_.masses.rows();
     const Index sets = best_.masses.cols();
-    const Panels<double> masses(parameters.data(), n, sets);
-    simd::dispatch<Softmax>(masses.span());
+    softmax_.assign(parameters.data(), n, sets);
+    simd::dispatch<Softmax>(softmax_.span());
     trial_.resize(n, sets);
-    masses.span().copy_to(trial_.data(), n, n);
+    softmax_.span().copy_to(trial_.data(), n, n);
     const double value = Gradient{}(stress_, conflict_, trial_, trial_gradient_);
     gradient.resize(n * sets);
     through_softmax(trial_, trial_gradient_, gradient.data());
@@ -157,6 +157,7 @@ class MassDescent {
   Threads threads_;
   MassRun best_;
   Eigen::MatrixXd best_gradient_, trial_, trial_gradient_;
+  Panels<double> softmax_;
 };
 
 }  // namespace soft_clustering::detail

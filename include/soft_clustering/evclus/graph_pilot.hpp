@@ -92,8 +92,8 @@ class GraphPilot : public Pilot {
     return total;
   }
 
-  std::unique_ptr<Stress> stress(const Scale& scale, const Threads& threads) const override {
-    return std::make_unique<ListStress>(judged(), scale, threads);
+  std::unique_ptr<Stress> stress(const Scale& scale) const override {
+    return std::make_unique<ListStress>(judged(), scale, Threads(1));
   }
 
  private:

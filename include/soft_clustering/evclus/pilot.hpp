@@ -42,7 +42,8 @@ class Pilot {
   /// Σ_k (Σ_{i,j∈k} d_ij²) / n_k without the outliers, in some unit.
   virtual double scatter(const Labels& labels) const = 0;
 
-  virtual std::unique_ptr<Stress> stress(const Scale& scale, const Threads& threads) const = 0;
+  /// On one thread.
+  virtual std::unique_ptr<Stress> stress(const Scale& scale) const = 0;
 };
 
 /// All pairs of at most about a thousand objects.
@@ -89,9 +90,9 @@ class DensePilot : public Pilot {
     return HardPartition(squares_, kept, n_clusters_).scatter();
   }
 
-  std::unique_ptr<Stress> stress(const Scale& scale, const Threads& threads) const override {
+  std::unique_ptr<Stress> stress(const Scale& scale) const override {
     return std::make_unique<DenseStress>(MatrixObjects(StridedSource<double>(d_), false), scale,
-                                         threads);
+                                         Threads(1));
   }
 
  private:

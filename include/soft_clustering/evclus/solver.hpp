@@ -39,12 +39,11 @@ class MassSolver {
         random_(random) {}
 
   MassFit solve(const PairGraph& graph) {
-    const GraphPilot pilot(graph, k_, threads_, options_.scaling == Scaling::automatic());
-    MassFit fit = begin(pilot, graph.n);
-    fit.largest = pilot.largest();
+    MassFit fit =
+        begin(GraphPilot(graph, k_, threads_, options_.scaling == Scaling::automatic()), graph.n);
     if (fit.largest == 0) return fit;
     ListStress stress(graph, fit.scale(), threads_);
-    keep_best_run(fit, pilot, stress, from_labels,
+    keep_best_run(fit, stress, from_labels,
                   [&](const Labels& labels) { return masses_from(labels, n_sets_); });
     for (Index i = 0; i < graph.n; ++i) {
       for (Index a = 0; graph.degree(i) == 0 && a < n_sets_; ++a)
@@ -62,28 +61,25 @@ class MassSolver {
     const Index wanted = pilot_size(k_);
     const auto sample =
         objects.subset(representatives(objects, 2 * n <= 3 * wanted ? n : wanted, k_, random_));
-    const DensePilot pilot(*sample, k_, threads_);
-    MassFit fit = begin(pilot, n);
-    const bool needs_census =
-        sample->size() < n && (fit.scaling == Scaling::max() || pilot.largest() == 0);
-    fit.largest = needs_census ? take_census(objects, threads_).largest : pilot.largest();
+    MassFit fit = begin(DensePilot(*sample, k_, threads_), n);
+    const bool whole = sample->size() == n;
+    if (!whole && (fit.scaling == Scaling::max() || fit.largest == 0))
+      fit.largest = take_census(objects, threads_).largest;
     if (fit.largest == 0) return fit;
 
     // Where the stress has a flat valley, rounding in float can decide where in it a run ends. A
     // small set can afford double.
     DenseStress stress(objects, fit.scale(), threads_, n <= 400);
-    const bool whole = sample->size() == n;
     const bool direct = whole && n_sets_ == k_ + 1;
-    keep_best_run(fit, pilot, stress, direct ? from_labels : from_masses,
-                  [&](const Labels& labels) {
-                    if (direct) return masses_from(labels, n_sets_);
-                    if (whole) return rehearse(stress, labels, 1e-3);
-                    const Eigen::MatrixXd masses =
-                        rehearse(*pilot.stress(fit.scale(), threads_), labels, 1e-4);
-                    return Placer(*sample, conflict_(masses), k_, fit.scale(), false)
-                        .place(objects, threads_)
-                        .masses;
-                  });
+    keep_best_run(fit, stress, direct ? from_labels : from_masses, [&](const Labels& labels) {
+      if (direct) return masses_from(labels, n_sets_);
+      if (whole) return rehearse(stress, labels, 1e-3);
+      DenseStress of_sample(*sample, fit.scale(), threads_);
+      const Eigen::MatrixXd masses = rehearse(of_sample, labels, 1e-4);
+      return Placer(*sample, conflict_(masses), k_, fit.scale(), false)
+          .place(objects, threads_)
+          .masses;
+    });
     fit.stress = exact_stress(objects, fit.scale(), fit.masses, conflict_(fit.masses), threads_);
     return fit;
   }
@@ -94,18 +90,23 @@ class MassSolver {
   // How far a start is softened. Hard labels are only a hint: a soft start frees the wrong ones.
   static constexpr double from_labels = 1, from_masses = 0.001;
 
-  /// Draws the first partition and settles the scaling. The masses are those of identical objects.
+  /// Draws each run's partition and settles the scaling, which is all that the pilot is kept for.
+  /// The masses are those of identical objects.
   MassFit begin(const Pilot& pilot, Index n) {
-    MassFit fit{{vacuous_masses(n, k_, n_sets_), 0, 0, StopReason::converged}, options_.scaling};
+    MassFit fit{{vacuous_masses(n, k_, n_sets_), 0, 0, StopReason::converged},
+                options_.scaling,
+                pilot.largest()};
     const bool choose = options_.scaling == Scaling::automatic();
-    if (choose || !start_) first_labels_ = pilot.partition(random_);
+    if (choose || !start_) partitions_.push_back(pilot.partition(random_));
+    while (!start_ && std::ssize(partitions_) < options_.n_init)
+      partitions_.push_back(shaken(pilot.partition(random_)));
     if (!choose) return fit;
     const std::vector<FocalSet> sets = options_.focal_sets.base().list(k_);
     const Conflict conflict(sets);
     fit.scaling = choose_scaling(pilot, k_, threads_, [&](Stress& stress) {
       Monitor unobserved;
       return Descent(stress, conflict,
-                     masses_from(pilot.judged_part(first_labels_), std::ssize(sets)), {30, 1e-3},
+                     masses_from(pilot.judged_part(partitions_[0]), std::ssize(sets)), {30, 1e-3},
                      unobserved, Threads(1))
           .lbfgs(from_labels)
           .finish();
@@ -113,13 +114,13 @@ class MassSolver {
     return fit;
   }
 
-  void keep_best_run(MassRun& best, const Pilot& pilot, Stress& stress, double spread,
+  void keep_best_run(MassRun& best, Stress& stress, double spread,
                      const std::function<Eigen::MatrixXd(const Labels&)>& start_from) {
     const RunLimits limits{options_.max_iter, options_.tol};
-    best = descend(stress, start_ ? *start_ : start_from(first_labels_),
+    best = descend(stress, start_ ? *start_ : start_from(partitions_[0]),
                    start_ ? from_masses : spread, limits);
     for (Index init = 1; init < options_.n_init && !start_ && !monitor_.cancelled(); ++init) {
-      MassRun run = descend(stress, start_from(shaken(pilot.partition(random_))), spread, limits);
+      MassRun run = descend(stress, start_from(partitions_[init]), spread, limits);
       if (run.stress < best.stress) best = std::move(run);
     }
     if (monitor_.cancelled()) best.stop_reason = StopReason::cancelled;
@@ -165,7 +166,7 @@ class MassSolver {
   std::optional<Eigen::MatrixXd> start_;
   Monitor& monitor_;
   Random& random_;
-  Labels first_labels_;
+  std::vector<Labels> partitions_;
 };
 
 }  // namespace soft_clustering::detail

@@ -60,9 +60,14 @@ class Panels {
     prefer_huge_pages(data(), size() * sizeof(T));
   }
 
-  /// A copy of a column-major matrix. The rows past its last are 0.
-  Panels(const double* matrix, Index rows, Index cols) : Panels(rows, cols) {
+  explicit Panels(const Eigen::MatrixXd& matrix) {
+    assign(matrix.data(), matrix.rows(), matrix.cols());
+  }
+
+  /// Copies a column-major matrix, into the same memory if it fits. The rows past its last are 0.
+  void assign(const double* matrix, Index rows, Index cols) {
     constexpr Index height = panel_rows<T>;
+    if (count_ != ceil_div(rows, height) || cols_ != cols) *this = Panels(rows, cols);
     if (count_ > 0) std::fill_n(span().column(count_ - 1, 0), cols * height, T(0));
     for (Index c = 0; c < cols; ++c) {
       for (Index row = 0; row < rows; row += height) {
@@ -70,9 +75,6 @@ class Panels {
       }
     }
   }
-
-  explicit Panels(const Eigen::MatrixXd& matrix)
-      : Panels(matrix.data(), matrix.rows(), matrix.cols()) {}
 
   PanelSpan<T> span() const { return {data_.get(), count_, cols_, cols_ * panel_rows<T>}; }
   T* data() const { return data_.get(); }
