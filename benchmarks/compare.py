@@ -54,15 +54,21 @@ def public_sets(program: str) -> dict[str, tuple[Array, Labels]]:
     return sets
 
 
+def in_turns(task: Task, *contenders: Contender) -> list[float]:
+    """Each one's median over five turns, so that a slow spell of the machine hits all alike."""
+    times = [[run(task)[0] for run in contenders] for _ in range(5)]
+    return [float(median) for median in np.median(times, axis=0)]
+
+
 def iterations(ours: Contender) -> None:
     for n, d, k in LARGE_SHAPES:
         x, labels = blobs(n, d, k)
         # Centres that all start in one blob keep every tool busy for many iterations.
         task = Task("iteration", x, k, start=x[labels == 0][:k])
-        own = ours(task)[0]
+        own, hard = in_turns(task, ours, hard_k_means)
         print(f"\nOne c-means iteration, {n} x {d}, K = {k}\n  {'ours':22}{1e3 * own:10.2f} ms")
-        for name, peer in {"scikit-learn k-means": hard_k_means, **fuzzy_peers()}.items():
-            seconds = peer(task)[0]
+        fuzzy = {name: peer(task)[0] for name, peer in fuzzy_peers().items()}
+        for name, seconds in {"scikit-learn k-means": hard, **fuzzy}.items():
             print(f"  {name:22}{1e3 * seconds:10.2f} ms {seconds / own:7.1f}x")
 
 
@@ -86,7 +92,7 @@ def c_means_fits(ours: Contender, shapes: list[tuple[int, int, int]]) -> None:
 def evaluations(ours: Contender) -> None:
     for n in (2000, 5000):
         x, labels = blobs(n, 2, 4)
-        own, peer = (run(Task("evaluation", x, 4))[0] for run in (ours, python_package))
+        own, peer = in_turns(Task("evaluation", x, 4), ours, python_package)
         fit, masses = ours(Task("evclus", x, 4))
         print(
             f"\nOne EVCLUS evaluation, n = {n}, K = 4: ours {1e3 * own:.3f} ms,"

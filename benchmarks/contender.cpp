@@ -7,6 +7,8 @@
 namespace benchmarks {
 namespace {
 
+constexpr double budget = 1;  // seconds of repeats, as the peers get
+
 MatrixXd read_matrix(const std::string& path, Index rows, Index cols) {
   MatrixXd values(rows, cols);
   std::ifstream file(path, std::ios::binary);
@@ -25,18 +27,23 @@ void contend(const std::vector<std::string>& arguments) {
   const Index k = std::stol(arguments.at(4));
   const double d0 = std::stod(arguments.at(5));
   MatrixXd result;
-  double time = 0;
+  double time = 1e300;
+  const auto best_of = [&](const std::function<double()>& measure) {
+    for (const double begin = now(); now() - begin < budget;) time = std::min(time, measure());
+  };
   if (task == "iteration") {
-    time = seconds_per_iteration(read_matrix(folder + "/start", k, x.cols()), 41,
-                                 [&](const sc::CMWFOptions& options) {
-                                   result = sc::CMWFFuzzyCMeans(options).fit(x).centers();
-                                 });
+    const MatrixXd start = read_matrix(folder + "/start", k, x.cols());
+    best_of([&] {
+      return seconds_per_iteration(start, 41, [&](const sc::CMWFOptions& options) {
+        result = sc::CMWFFuzzyCMeans(options).fit(x).centers();
+      });
+    });
   } else if (task == "fcm") {
     sc::CMWFFuzzyCMeans fcm({.n_clusters = k, .random_state = 0});
-    time = seconds([&] { fcm.fit(x); });
+    time = seconds([&] { fcm.fit(x); }, 3, budget);
     result = fcm.centers();
   } else if (task == "evaluation") {
-    time = seconds_per_evaluation(x, k);
+    best_of([&] { return seconds_per_evaluation(x, k); });
   } else {
     sc::EVCLUSOptions options{.n_clusters = k, .random_state = 0};
     if (x.rows() == x.cols()) options.metric = sc::Metric::precomputed;
@@ -45,7 +52,7 @@ void contend(const std::vector<std::string>& arguments) {
       options.focal_sets = sc::FocalSets().with_empty_set();
     }
     sc::EVCLUS ev(options);
-    time = seconds([&] { ev.fit(x); });
+    time = seconds([&] { ev.fit(x); }, 3, budget);
     result = ev.masses();
   }
   std::ofstream(folder + "/result", std::ios::binary)
