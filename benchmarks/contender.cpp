@@ -7,7 +7,7 @@
 namespace benchmarks {
 namespace {
 
-constexpr double budget = 1;  // seconds of repeats, as the peers get
+constexpr double repeat_for = 1;  // seconds of repeats, as the peers get
 
 MatrixXd read_matrix(const std::string& path, Index rows, Index cols) {
   MatrixXd values(rows, cols);
@@ -29,7 +29,7 @@ void contend(const std::vector<std::string>& arguments) {
   MatrixXd result;
   double time = 1e300;
   const auto best_of = [&](const std::function<double()>& measure) {
-    for (const double begin = now(); now() - begin < budget;) time = std::min(time, measure());
+    for (const double begin = now(); now() - begin < repeat_for;) time = std::min(time, measure());
   };
   if (task == "iteration") {
     const MatrixXd start = read_matrix(folder + "/start", k, x.cols());
@@ -40,7 +40,7 @@ void contend(const std::vector<std::string>& arguments) {
     });
   } else if (task == "fcm") {
     sc::CMWFFuzzyCMeans fcm({.n_clusters = k, .random_state = 0});
-    time = seconds([&] { fcm.fit(x); }, 3, budget);
+    time = seconds([&] { fcm.fit(x); }, 3, repeat_for);
     result = fcm.centers();
   } else if (task == "evaluation") {
     best_of([&] { return seconds_per_evaluation(x, k); });
@@ -52,7 +52,7 @@ void contend(const std::vector<std::string>& arguments) {
       options.focal_sets = sc::FocalSets().with_empty_set();
     }
     sc::EVCLUS ev(options);
-    time = seconds([&] { ev.fit(x); }, 3, budget);
+    time = seconds([&] { ev.fit(x); }, 3, repeat_for);
     result = ev.masses();
   }
   std::ofstream(folder + "/result", std::ios::binary)
