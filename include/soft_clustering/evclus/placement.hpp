@@ -47,9 +47,12 @@ class Placer {
  private:
   static constexpr Index height = Objects::height;
 
-  /// Returns the misfit and the norm.
-  std::pair<double, double> place_panel(const Objects& objects, Index row, PanelSpan<double> strip,
-                                        Eigen::MatrixXd& masses) const {
+  struct Sums {
+    double misfit, norm;
+  };
+
+  Sums place_panel(const Objects& objects, Index row, PanelSpan<double> strip,
+                   Eigen::MatrixXd& masses) const {
     const Index sets = w_.rows();
     const Index rows = std::min(height, objects.size() - row);
     objects.measure(row, references_, 0, strip.cols, strip.data);
