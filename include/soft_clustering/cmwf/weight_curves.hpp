@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
 #include <tuple>
 
 #include "soft_clustering/simd/curve.hpp"
