@@ -103,7 +103,7 @@ class StartSearch {
   /// With many features a point is far from all others, and a centre put on it stays alone there.
   /// So this puts the least useful centre just beside that of the costliest cluster.
   Matrix<T> split(Matrix<T> centers, const Service& now) {
-    const Index costliest = place_of_least(now.totals([&](Index i) { return -now.first[i]; }));
+    const Index costliest = place_of_largest(now.totals([&](Index i) { return now.first[i]; }));
     std::vector<double> use = now.totals([&](Index i) { return now.second[i] - now.first[i]; });
     use[costliest] = std::numeric_limits<double>::max();
     const Index spare = place_of_least(use);

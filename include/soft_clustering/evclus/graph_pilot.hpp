@@ -45,7 +45,7 @@ class GraphPilot : public Pilot {
     const Eigen::MatrixXd places = spectral_places(graph_, d0, n_clusters_, threads_, random);
     const std::vector<Index> sample =
         random.spread_sample(graph_.n, std::max<Index>(600, 25 * n_clusters_));
-    const FeatureObjects sampled(take_rows(transposed(places), sample),
+    const FeatureObjects sampled(transposed(take_columns(places, sample)),
                                  {Metric::euclidean, false, threads_});
     Eigen::MatrixXd squares = square_matrix(sampled, threads_);
     for (double& entry : entries(squares)) entry *= entry;

@@ -21,7 +21,6 @@ class Placer {
   Placer(const Objects& references, const Eigen::MatrixXd& conflicts, Index n_clusters,
          const Scale& scale, bool allow_missing)
       : references_(references),
-        conflicts_(conflicts),
         w_(transposed(conflicts)),
         gram_(gram_matrix(Panels<double>(conflicts).span())),
         n_clusters_(n_clusters),
@@ -104,14 +103,14 @@ class Placer {
   Eigen::MatrixXd gram_without(const std::vector<Index>& unknown) const {
     if (std::ssize(unknown) == w_.cols()) return Eigen::MatrixXd::Zero(w_.rows(), w_.rows());
     const Eigen::MatrixXd left_out =
-        gram_matrix(Panels<double>(take_rows(conflicts_, unknown)).span());
+        gram_matrix(Panels<double>(transposed(take_columns(w_, unknown))).span());
     Eigen::MatrixXd gram = gram_;
     add_scaled(entries(gram), -1, entries(left_out));
     return gram;
   }
 
   const Objects& references_;
-  Eigen::MatrixXd conflicts_, w_, gram_;  // W, Wᵀ and Wᵀ W
+  Eigen::MatrixXd w_, gram_;  // Wᵀ and Wᵀ W
   Index n_clusters_;
   Scale scale_;
   bool allow_missing_;

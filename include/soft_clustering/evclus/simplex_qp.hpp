@@ -49,7 +49,6 @@ class SimplexQp {
   void move_from_pivot(Index a, double amount) {
     mass[a] += amount;
     mass[pivot_] -= amount;
-
     for (Index b = 0; b < size_; ++b) slope[b] += amount * (h(b, a) - h(b, pivot_));
   }
 

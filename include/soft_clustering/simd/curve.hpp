@@ -73,7 +73,7 @@ class Curve {
       if (!is_finite(error) || error > tolerance(x, std::abs(wanted), std::abs(sum(derivative, x))))
         return false;
     }
-    // The slope only steers Newton's method, and can do with fewer terms.
+    // The slope only scales small steps of Newton's method, and can do with fewer terms.
     const ChebyshevSeries slope_series([&](double x) { return sum(derivative, x); }, highest_);
     const double slope_error = (sizeof(T) == 8 ? 1e-5 : 1e-3) * std::abs(sum(q, highest_));
     const std::vector<double> slope = slope_series.powers(slope_series.terms_for(slope_error));
