@@ -34,9 +34,8 @@ if(NOT Catch2_VERSION VERSION_GREATER_EQUAL 3)
   set(catch_flags -w NoTests)
 endif()
 
-add_test_program(estimator_tests cmwf_test.cpp contract_test.cpp credal_partition_test.cpp
-                 evclus_test.cpp metrics_test.cpp property_test.cpp public_data_test.cpp
-                 threads_test.cpp)
+file(GLOB estimator_sources CONFIGURE_DEPENDS cmwf/*_test.cpp common/*_test.cpp evclus/*_test.cpp)
+add_test_program(estimator_tests ${estimator_sources})
 find_package(Threads REQUIRED)
 target_link_libraries(estimator_tests PRIVATE Threads::Threads)
 foreach(group cmwf contract credal evclus metrics property threads)
@@ -50,11 +49,11 @@ else()
 endif()
 
 # A quick build for ThreadSanitizer.
-add_executable(thread_tests EXCLUDE_FROM_ALL threads_test.cpp)
+add_executable(thread_tests EXCLUDE_FROM_ALL common/threads_test.cpp)
 target_link_libraries(thread_tests PRIVATE library_test_support Threads::Threads)
 set_target_properties(thread_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-set(kernel_sources membership_step_test.cpp simd_test.cpp stress_test.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*_test.cpp)
 add_test_program(kernel_tests ${kernel_sources})
 add_test(NAME kernels COMMAND kernel_tests ${catch_flags})
 
