@@ -24,3 +24,19 @@ install(FILES "${PROJECT_BINARY_DIR}/soft_clustering-config.cmake"
               "${PROJECT_BINARY_DIR}/soft_clustering-config-version.cmake"
               cmake/FindLBFGSpp.cmake
         DESTINATION "${package_dir}")
+
+# For pkg-config. The prefix is relative to the file, because `cmake --install` may change it.
+set(pc_dir "${CMAKE_INSTALL_DATADIR}/pkgconfig")
+file(RELATIVE_PATH pc_to_includes "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig"
+     "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+if(NOT Eigen3_FETCHED_HEADERS)
+  set(pc_requires "eigen3 >= 3.4")
+endif()
+if(NOT LBFGSpp_FETCHED_HEADERS AND LBFGSpp_INCLUDE_DIR)
+  string(APPEND pc_flags " -I${LBFGSpp_INCLUDE_DIR}")
+endif()
+if(bundled_targets)
+  string(APPEND pc_flags " -I\${includedir}/soft_clustering/bundled")
+endif()
+configure_file(cmake/soft_clustering.pc.in soft_clustering.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/soft_clustering.pc" DESTINATION "${pc_dir}")

@@ -51,6 +51,7 @@ endif()
 # A quick build for ThreadSanitizer.
 add_executable(thread_tests EXCLUDE_FROM_ALL common/threads_test.cpp)
 target_link_libraries(thread_tests PRIVATE library_test_support Threads::Threads)
+target_compile_definitions(thread_tests PRIVATE SOFT_CLUSTERING_NO_FORK)
 set_target_properties(thread_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*_test.cpp)

@@ -8,7 +8,8 @@ namespace {
 
 struct World {
   World() {
-    MPI_Init(nullptr, nullptr);
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
   }
@@ -30,7 +31,15 @@ const World& world() {
   return instance;
 }
 
+template <class Local>
+constexpr bool can_be_rows = std::is_constructible_v<sc::mpi::Rows<double>, Local>;
+
 }  // namespace
+
+static_assert(can_be_rows<MatrixXd&> && can_be_rows<const MatrixXd&>);
+static_assert(can_be_rows<Eigen::Block<MatrixXd>> && can_be_rows<Eigen::Map<const MatrixXd>>);
+static_assert(!can_be_rows<MatrixXd> && !can_be_rows<const MatrixXd> &&
+              !can_be_rows<Eigen::Matrix3d> && !can_be_rows<Eigen::Ref<const MatrixXd>>);
 
 TEST_CASE("distributed c-means equals the fit in memory") {
   Random random(0);
@@ -66,23 +75,26 @@ TEMPLATE_TEST_CASE("what happens on one rank happens on all", "", sc::CMWFFuzzyC
   MatrixXd mine = world().share(datasets::blobs(9000, 2, 3).x);
   SECTION("bad input") {
     if (world().is_last()) mine(4321, 1) = missing;
-    CHECK_THROWS_WITH(TestType({.n_threads = 1}).fit(sc::mpi::Rows(mine)),
+    CHECK_THROWS_WITH(TestType({.random_state = 0, .n_threads = 1}).fit(sc::mpi::Rows(mine)),
                       says("row 4321, column 1 is NaN"));
   }
   SECTION("different widths") {
     if (world().is_last()) mine = MatrixXd::Ones(5, 3);
-    CHECK_THROWS_WITH(TestType({.n_threads = 1}).fit(sc::mpi::Rows(mine)), says("has 3 columns"));
+    CHECK_THROWS_WITH(TestType({.random_state = 0, .n_threads = 1}).fit(sc::mpi::Rows(mine)),
+                      says("has 3 columns"));
   }
   SECTION("an observer that throws") {
     const auto observer = [](const sc::Progress&) {
       return world().is_last() ? throw std::runtime_error("mine") : true;
     };
-    CHECK_THROWS_WITH(TestType({.n_threads = 1, .observer = observer}).fit(sc::mpi::Rows(mine)),
+    CHECK_THROWS_WITH(TestType({.random_state = 0, .n_threads = 1, .observer = observer})
+                          .fit(sc::mpi::Rows(mine)),
                       says("mine"));
   }
   SECTION("an observer that cancels") {
     const auto observer = [](const sc::Progress&) { return !world().is_last(); };
-    CHECK(TestType({.n_threads = 1, .observer = observer}).fit(sc::mpi::Rows(mine)).stop_reason() ==
-          sc::StopReason::cancelled);
+    CHECK(TestType({.random_state = 0, .n_threads = 1, .observer = observer})
+              .fit(sc::mpi::Rows(mine))
+              .stop_reason() == sc::StopReason::cancelled);
   }
 }

@@ -8,10 +8,14 @@
 
 #include "soft_clustering/core/source.hpp"
 
+/// Fits over MPI. Start it with MPI_Init_thread and MPI_THREAD_FUNNELED: a fit runs threads, but
+/// calls MPI only from the one that called it.
 namespace soft_clustering::mpi {
 
+/// The ranks of an MPI communicator. Each member throws std::runtime_error if MPI fails.
 class Communicator : public Collective {
  public:
+  /// `comm` must outlive it.
   explicit Communicator(MPI_Comm comm) : comm_(comm) {
     check(MPI_Comm_rank(comm, &rank_));
     check(MPI_Comm_size(comm, &size_));
@@ -49,16 +53,23 @@ class Communicator : public Collective {
 template <class Element>
 class Rows : public detail::StridedSource<double, Element> {
  public:
-  template <class Dense>
+  /// `local` has this rank's rows, in memory, and `comm` the ranks that share the table.
+  template <detail::DenseInMemory Dense>
   explicit Rows(const Dense& local, MPI_Comm comm = MPI_COMM_WORLD)
       : detail::StridedSource<double, Element>(local), ranks_(comm) {}
 
+  /// A temporary matrix would be gone before its rows are read: give it a name.
+  template <detail::OwnsEntries Dense>
+  explicit Rows(const Dense&& temporary, MPI_Comm comm = MPI_COMM_WORLD) = delete;
+
+  /// The ranks of `comm`.
   const Collective& collective() const override { return ranks_; }
 
  private:
   Communicator ranks_;
 };
 
+/// The element type is that of the matrix.
 template <class Dense, class... Comm>
 Rows(const Dense&, Comm...) -> Rows<typename Dense::Scalar>;
 

@@ -76,12 +76,13 @@ TEMPLATE_LIST_TEST_CASE("an estimator keeps the contract", "[contract]", Estimat
     CHECK(sum == 90);
   }
   SECTION("a fresh seed is reported") {
-    const TestType first = TestType().fit(x);
+    const TestType first = TestType().fit(x);  // the one unseeded fit: this holds for any seed
+    CAPTURE(first.seed());
     CHECK(gap(memberships_of(TestType({.random_state = first.seed()}).fit(x)),
               memberships_of(first)) == 0);
   }
   SECTION("tol = 0 runs every iteration") {
-    const TestType fitted = TestType({.max_iter = 37, .tol = 0}).fit(x);
+    const TestType fitted = TestType({.max_iter = 37, .tol = 0, .random_state = 1}).fit(x);
     CHECK(fitted.n_iter() == 37);
     CHECK(fitted.stop_reason() == sc::StopReason::max_iter);
   }

@@ -2,6 +2,44 @@
 
 #include "support/estimators.hpp"
 
+// ThreadSanitizer does not follow a process with threads through a fork.
+#if __has_include(<sys/wait.h>) && !defined(SOFT_CLUSTERING_NO_FORK)
+#include <sys/wait.h>
+#include <unistd.h>
+
+TEMPLATE_TEST_CASE("a child that is forked after a threaded fit gets the same bits", "[threads]",
+                   sc::EVCLUS<>, sc::CMWFFuzzyCMeans<>) {
+  const MatrixXd x = datasets::blobs(3000, 20, 12).x;
+  const auto fit = [&] { return memberships_of(make<TestType>(12, 2).fit(x)); };
+  const MatrixXd in_parent = fit();
+  const pid_t child = fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    alarm(120);  // ends a child that hangs
+    _exit(gap(fit(), in_parent) == 0 ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+}
+#endif
+
+TEMPLATE_TEST_CASE("an interruption stops a fit on its own thread", "[threads]", sc::EVCLUS<>,
+                   sc::CMWFFuzzyCMeans<>) {
+  const MatrixXd x = datasets::blobs(1100, 5, 4).x;
+  auto estimator = make<TestType>(4, 2);
+  {
+    const std::thread::id caller = std::this_thread::get_id();
+    int polls = 0;
+    const sc::detail::Interruption interruption([&] {
+      if (std::this_thread::get_id() != caller) throw std::runtime_error("on another thread");
+      if (++polls >= 5) throw std::runtime_error("stop");
+    });
+    CHECK_THROWS_WITH(estimator.fit(x), "stop");
+  }
+  CHECK(estimator.fit(x).converged());
+}
+
 TEMPLATE_LIST_TEST_CASE("the same seed gives the same bits on any number of threads", "[threads]",
                         Estimators) {
   const MatrixXd x = datasets::blobs(GENERATE(1100, 9000), 5, 4, 0, 4).x;

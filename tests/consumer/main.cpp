@@ -10,7 +10,9 @@ sc::Labels evclus_labels(const Eigen::MatrixXd& x);
 namespace {
 
 sc::Labels c_means_labels(const Eigen::MatrixXd& x) {
-  return sc::CMWFFuzzyCMeans({.n_clusters = 2}, sc::weights::G1(1.5)).fit(x).labels();
+  return sc::CMWFFuzzyCMeans({.n_clusters = 2, .random_state = 0}, sc::weights::G1(1.5))
+      .fit(x)
+      .labels();
 }
 
 bool works(sc::Labels (*cluster)(const Eigen::MatrixXd&)) {

@@ -10,6 +10,7 @@
 
 namespace soft_clustering {
 
+/// How much each of n objects belongs to each of K clusters.
 template <class Scalar>
 struct SoftPartition {
   Matrix<Scalar> memberships{};  ///< n x K; each row sums to 1
@@ -17,7 +18,9 @@ struct SoftPartition {
 };
 
 /// What both estimators offer. A fit that throws leaves the previous fit as it was. Called on a
-/// temporary estimator, the accessors return values, so nothing dangles.
+/// temporary estimator, the accessors return values, so nothing dangles. Before a fit they throw
+/// std::logic_error.
+/// @tparam Scalar float or double: the type of the results.
 template <class Scalar>
 class BaseSoftClusterer {
   static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
@@ -26,27 +29,47 @@ class BaseSoftClusterer {
  public:
   virtual ~BaseSoftClusterer() = default;
 
-  /// Rows are objects. No reference to X is kept.
+  /// Clusters the n rows of X, and keeps no reference to it.
+  /// @throws std::invalid_argument if X is empty, has fewer rows than clusters, or has a bad value.
   BaseSoftClusterer& fit(const MatrixInput auto& X) {
     detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) { fit_source(source); });
     return *this;
   }
 
+  /// n x K; each row sums to 1.
   const Matrix<Scalar>& memberships() const& { return partition().memberships; }
+  /// @copydoc memberships() const&
   Matrix<Scalar> memberships() const&& { return partition().memberships; }
+
+  /// n: the cluster of each row's largest membership, the lowest on a tie.
   const Labels& labels() const& { return partition().labels; }
+  /// @copydoc labels() const&
   Labels labels() const&& { return partition().labels; }
 
-  /// Copies of labels() and memberships().
+  /// A copy of labels().
   Labels predict() const { return labels(); }
+
+  /// A copy of memberships().
   Matrix<Scalar> predict_proba() const { return memberships(); }
 
+  /// The labels of new rows. It throws as predict_proba(X) does.
   Labels predict(const MatrixInput auto& X) const { return assign(X).labels; }
+
+  /// The memberships of new rows, m x K.
+  /// @throws std::invalid_argument if X has other columns than the fit had, or a bad value.
+  /// @throws std::logic_error for EVCLUS, which places new objects with `extend`.
   Matrix<Scalar> predict_proba(const MatrixInput auto& X) const { return assign(X).memberships; }
 
+  /// K.
   Index n_clusters() const { return n_clusters_; }
+
+  /// The iterations of the run that was kept.
   Index n_iter() const { return outcome().n_iter; }
+
+  /// Why that run ended.
   StopReason stop_reason() const { return outcome().stop_reason; }
+
+  /// Whether it ended because the objective had stopped falling.
   bool converged() const { return stop_reason() == StopReason::converged; }
 
   /// Passing it as `random_state` repeats the fit.

@@ -19,17 +19,22 @@ class Collective {
  public:
   virtual ~Collective() = default;
 
+  /// The number of this process, from 0.
   virtual int rank() const { return 0; }
+
+  /// The number of processes.
   virtual int size() const { return 1; }
 
   /// Replaces each entry by its total over the ranks.
   virtual void sum(Eigen::MatrixXd& /*values*/) const {}
 
+  /// This process by itself.
   static const Collective& alone() {
     static const Collective instance;
     return instance;
   }
 
+  /// The sum of `value` over the ranks.
   double total(double value) const { return size() == 1 ? value : detail::sum(gather(value)); }
 
   /// Column r is what rank r passed.
@@ -40,11 +45,13 @@ class Collective {
     return all;
   }
 
+  /// Entry r is what rank r passed.
   std::vector<double> gather(double value) const {
     const Eigen::MatrixXd all = gather({&value, 1});
     return {all.data(), all.data() + size()};
   }
 
+  /// What rank 0 passed. All must pass the same shape.
   Eigen::MatrixXd from_first_rank(Eigen::MatrixXd values) const {
     if (rank() != 0) values.setZero();
     sum(values);

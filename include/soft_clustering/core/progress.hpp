@@ -3,15 +3,18 @@
 #include <functional>
 
 #include "soft_clustering/core/collective.hpp"
+#include "soft_clustering/core/interruption.hpp"
 
 namespace soft_clustering {
 
+/// Why the run that a fit kept has ended.
 enum class StopReason {
   converged,  ///< the objective fell by less than `tol`
-  max_iter,
+  max_iter,   ///< it used up `max_iter` iterations
   cancelled,  ///< by the observer; the fit holds the best state that it had reached
 };
 
+/// What an Observer is told.
 struct Progress {
   Index run;         ///< counts every descent of a fit from 0, those on a sample included
   Index iteration;   ///< within the run, from 1
@@ -34,6 +37,7 @@ class Monitor {
   bool report(Index iteration, double objective, const Collective& ranks = Collective::alone()) {
     if (iteration == 1) ++run_;
     jointly(ranks, [&] {
+      Interruption::poll();
       if (observer_ && !cancelled_) cancelled_ = !observer_({run_, iteration, objective});
     });
     return !cancelled_;

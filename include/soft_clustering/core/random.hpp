@@ -29,8 +29,8 @@ class Random {
     std::vector<Index> chosen(std::min(n, count));
     const auto size = static_cast<Index>(chosen.size());
     for (Index s = 0; s < size; ++s) {
-      const Index first = s * n / size;
-      chosen[s] = first + below((s + 1) * n / size - first);
+      const Index first = part_begin(n, s, size);
+      chosen[s] = first + below(part_begin(n, s + 1, size) - first);
     }
     return chosen;
   }

@@ -4,71 +4,18 @@
 #include <type_traits>
 #include <vector>
 
-#include "soft_clustering/core/collective.hpp"
+#include "soft_clustering/core/eigen_sources.hpp"
+#include "soft_clustering/core/matrix_source.hpp"
 #include "soft_clustering/core/threads.hpp"
 #include "soft_clustering/core/types.hpp"
 
 namespace soft_clustering {
-
-/// Derive from this to feed the estimators from a file, a database or a formula.
-template <class Scalar>
-class MatrixSource {
- public:
-  using Block = Eigen::Map<Matrix<Scalar>, 0, Eigen::OuterStride<>>;
-
-  virtual ~MatrixSource() = default;
-
-  virtual Index rows() const = 0;
-  virtual Index cols() const = 0;
-
-  /// Fills `out` with the block whose corner is (row, col). Several threads call it at once.
-  virtual void copy_block(Index row, Index col, Block out) const = 0;
-
-  /// True for dissimilarities that are symmetric and zero on the diagonal by construction.
-  virtual bool is_pairwise() const { return false; }
-
-  /// The processes that hold the other rows.
-  virtual const Collective& collective() const { return Collective::alone(); }
-};
-
 namespace detail {
 
 template <class Scalar>
 typename MatrixSource<Scalar>::Block as_block(Scalar* data, Index rows, Index cols, Index stride) {
   return {data, rows, cols, Eigen::OuterStride<>(stride)};
 }
-
-/// Any Eigen object that has its coefficients in memory, read in place.
-template <class Scalar, class Element = Scalar>
-class StridedSource : public MatrixSource<Scalar> {
- public:
-  template <class Dense>
-  explicit StridedSource(const Dense& matrix)
-      : data_(matrix.data()),
-        rows_(matrix.rows()),
-        cols_(matrix.cols()),
-        row_stride_(matrix.rowStride()),
-        col_stride_(matrix.colStride()) {}
-
-  Index rows() const override { return rows_; }
-  Index cols() const override { return cols_; }
-
-  void copy_block(Index row, Index col, typename MatrixSource<Scalar>::Block out) const override {
-    for (Index c = 0; c < out.cols(); ++c) {
-      const Element* from = data_ + row * row_stride_ + (col + c) * col_stride_;
-      Scalar* to = out.data() + c * out.outerStride();
-      if (row_stride_ == 1 && out.rows() > 1) {
-        std::copy_n(from, out.rows(), to);
-      } else {
-        for (Index r = 0; r < out.rows(); ++r) to[r] = static_cast<Scalar>(from[r * row_stride_]);
-      }
-    }
-  }
-
- private:
-  const Element* data_;
-  Index rows_, cols_, row_stride_, col_stride_;
-};
 
 /// A source of another scalar type.
 template <class Scalar, class Other>
@@ -79,6 +26,7 @@ class CastSource : public MatrixSource<Scalar> {
   Index rows() const override { return source_.rows(); }
   Index cols() const override { return source_.cols(); }
   bool is_pairwise() const override { return source_.is_pairwise(); }
+  bool is_costly() const override { return source_.is_costly(); }
   const Collective& collective() const override { return source_.collective(); }
 
   void copy_block(Index row, Index col, typename MatrixSource<Scalar>::Block out) const override {
@@ -110,14 +58,24 @@ class RowWindow : public MatrixSource<Scalar> {
   Index first_, count_;
 };
 
+/// Not a concept, so that a compiler's error does not list all the alternatives.
+template <class Input>
+inline constexpr bool is_eigen_matrix_or_source =
+    EigenInput<Input> || std::is_base_of_v<MatrixSource<double>, Input> ||
+    std::is_base_of_v<MatrixSource<float>, Input>;
+
 /// Returns use(source), where the source shows `input` as Scalar.
-template <class Scalar, class Derived, class Use>
-decltype(auto) with_source(const Eigen::DenseBase<Derived>& input, const Use& use) {
-  using Source = StridedSource<Scalar, typename Derived::Scalar>;
-  if constexpr ((Derived::Flags & Eigen::DirectAccessBit) != 0) {
-    return use(Source(input.derived()));
+template <class Scalar, EigenInput Input, class Use>
+decltype(auto) with_source(const Input& input, const Use& use) {
+  using Element = std::remove_const_t<typename Input::Scalar>;
+  if constexpr (DenseInMemory<Input>) {
+    return use(StridedSource<Scalar, Element>(input));
+  } else if constexpr (requires { input.outerIndexPtr(); }) {
+    return use(SparseSource<Scalar, Element, typename Input::StorageIndex>(input));
+  } else if constexpr (EigenStructured<Input>) {
+    return with_source<Scalar>(input.toDenseMatrix(), use);
   } else {
-    return use(Source(input.derived().eval()));
+    return with_source<Scalar>(typename Input::PlainObject(input), use);
   }
 }
 
@@ -162,6 +120,7 @@ Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& 
   const auto count = std::ssize(rows);
   Matrix<Scalar> local(count, range.cols);
   if (range.ranks.size() > 1) local.setZero();
+  constexpr double cycles_per_cell = 10;  // scattered rows miss the cache
   const auto copy = [&](const Task& task) {
     for (Index s = task.begin, run = 1; s < task.end; s += run, run = 1) {
       const Index row = rows[s] - range.first;
@@ -171,7 +130,8 @@ Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& 
       source.copy_block(row, 0, as_block(&local(s, 0), run, range.cols, count));
     }
   };
-  range.ranks.together([&] { threads.run(count, task_count(count, 10.0 * local.size()), copy); });
+  range.ranks.together(
+      [&] { threads.run(count, task_count(count, cycles_per_cell * local.size()), copy); });
   Eigen::MatrixXd all = converted<double>(std::move(local));
   range.ranks.sum(all);
   return all;
@@ -179,12 +139,9 @@ Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& 
 
 }  // namespace detail
 
-/// A dense Eigen matrix, array, block, map or expression of any arithmetic type, or a MatrixSource.
+/// A MatrixSource, or any dense or sparse Eigen matrix or expression of an arithmetic type. What is
+/// in memory is read in place, and any other expression is evaluated first.
 template <class Input>
-concept MatrixInput = std::is_base_of_v<MatrixSource<double>, Input> ||
-    std::is_base_of_v<MatrixSource<float>, Input> || requires(const Input& input) {
-  input.derived().coeff(0, 0);
-  requires std::is_arithmetic_v<typename Input::Scalar>;
-};
+concept MatrixInput = detail::is_eigen_matrix_or_source<Input>;
 
 }  // namespace soft_clustering

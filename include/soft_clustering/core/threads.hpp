@@ -5,13 +5,26 @@
 #include <exception>
 #include <functional>
 
+#include "soft_clustering/core/interruption.hpp"
 #include "soft_clustering/core/types.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+#if defined(_OPENMP) && !defined(_WIN32)
+#include <pthread.h>
+#endif
 
 namespace soft_clustering::detail {
+
+/// True in the child of a fork, where GCC's OpenMP would wait for ever for its parent's threads.
+inline bool is_forked_child = false;
+
+#if defined(_OPENMP) && !defined(_WIN32)
+/// Set when the program starts, because the parent's threads need not be ours.
+[[gnu::used]] inline const int fork_handler =
+    pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+#endif
 
 /// One of `count` nearly equal parts of the items [0, n).
 struct Task {
@@ -25,8 +38,10 @@ struct Task {
 /// threads, so sums taken in task order have the same bits on any number of them.
 inline Index task_count(Index n, double cycles) {
   constexpr double least_cycles = 3e4;  // below this, waking a thread costs more than it saves
+  constexpr Index most_tasks = 64;      // each has its own sums, which are then added one by one
   Index count = 1;
-  while (count < 64 && 2 * count <= n && 2 * static_cast<double>(count) * least_cycles <= cycles) {
+  while (count < most_tasks && 2 * count <= n &&
+         2 * static_cast<double>(count) * least_cycles <= cycles) {
     count *= 2;
   }
   return count;
@@ -37,8 +52,8 @@ class Threads {
   /// 0 asks for OpenMP's default.
   explicit Threads([[maybe_unused]] Index requested = 0) {
 #ifdef _OPENMP
-    size_ =
-        requested > 0 ? static_cast<int>(std::min<Index>(requested, 1024)) : omp_get_max_threads();
+    constexpr Index most = 1024;  // OpenMP ends the program if it cannot start as many as asked
+    size_ = requested > 0 ? static_cast<int>(std::min(requested, most)) : omp_get_max_threads();
 #endif
   }
 
@@ -49,9 +64,10 @@ class Threads {
   /// If tasks throw, the caller gets the exception of the first of them.
   void run(Index n, Index count, const std::function<void(const Task&)>& body) const {
     const auto run_task = [&](Index index, int worker) {
-      body({index, index * n / count, (index + 1) * n / count, worker});
+      Interruption::poll();
+      body({index, part_begin(n, index, count), part_begin(n, index + 1, count), worker});
     };
-    if (size_ == 1 || count == 1) {
+    if (size_ == 1 || count == 1 || is_forked_child) {
       for (Index index = 0; index < count; ++index) run_task(index, 0);
       return;
     }

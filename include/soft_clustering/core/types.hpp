@@ -2,25 +2,38 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <vector>
 
+#include "soft_clustering/core/build_checks.hpp"
+
+/// Evidential clustering and fuzzy c-means.
 namespace soft_clustering {
 
+/// A count or a position, from 0.
 using Index = Eigen::Index;
 
+/// A matrix of any size, stored column by column.
 template <class Scalar>
 using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
 
+/// A column of any length.
 template <class Scalar>
 using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
 
+/// The cluster of each object, from 0.
 using Labels = Eigen::VectorXi;
 
 namespace detail {
 
 constexpr Index ceil_div(Index count, Index size) {
   return (count + size - 1) / size;
+}
+
+/// Where part `part` of `count` nearly equal parts of [0, n) begins. Index may have only 32 bits.
+constexpr Index part_begin(Index n, Index part, Index count) {
+  return static_cast<Index>(static_cast<std::int64_t>(part) * n / count);
 }
 
 inline std::vector<Index> all_indices(Index n, Index first = 0) {

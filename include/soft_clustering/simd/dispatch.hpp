@@ -6,10 +6,15 @@
 #define SOFT_CLUSTERING_INLINE [[gnu::always_inline]] inline
 #define SOFT_CLUSTERING_UNROLL _Pragma("GCC unroll 16")
 
+// On Windows, GCC cannot align the stack for vectors of more than 16 bytes.
+#if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
+#define SOFT_CLUSTERING_WIDE_VECTORS
+#endif
+
 namespace soft_clustering::detail::simd {
 
 inline int widest_vector_bytes() {
-#ifdef __x86_64__
+#ifdef SOFT_CLUSTERING_WIDE_VECTORS
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512vl")) {
@@ -31,34 +36,41 @@ template <class Kernel, class... Args>
   return Kernel::template run<16>(args...);
 }
 
-#ifdef __x86_64__
+#ifdef SOFT_CLUSTERING_WIDE_VECTORS
 template <class Kernel, class... Args>
 [[gnu::noinline, gnu::target("avx2,fma")]] auto run_avx2(const Args&... args) {
   return Kernel::template run<32>(args...);
 }
 
 template <class Kernel, class... Args>
-[[gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,avx2,fma")]] auto run_avx512(
-    const Args&... args) {
+#ifdef __clang__
+[[clang::min_vector_width(512)]]  // most AVX-512 -march flags would have it split each vector
+#endif
+[[gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,avx2,fma")]] auto
+run_avx512(const Args&... args) {
   return Kernel::template run<64>(args...);
 }
+#endif
 
+#ifdef __x86_64__
 /// While it lives, results too small to be normal are 0. Subnormals cost up to 150 cycles each.
 class FlushSubnormals {
  public:
-  FlushSubnormals() { __builtin_ia32_ldmxcsr(saved_ | 0x8000U); }
+  FlushSubnormals() { __builtin_ia32_ldmxcsr(saved_ | flush_to_zero); }
   FlushSubnormals(const FlushSubnormals&) = delete;
   FlushSubnormals& operator=(const FlushSubnormals&) = delete;
   ~FlushSubnormals() { __builtin_ia32_ldmxcsr(saved_); }
 
  private:
+  static constexpr unsigned flush_to_zero = 0x8000;  // the bit of MXCSR
+
   unsigned saved_ = __builtin_ia32_stmxcsr();
 };
 #endif
 
 template <class Kernel, class... Args>
 auto dispatch_with_subnormals(const Args&... args) {
-#ifdef __x86_64__
+#ifdef SOFT_CLUSTERING_WIDE_VECTORS
   if (vector_bytes() == 64) return run_avx512<Kernel>(args...);
   if (vector_bytes() == 32) return run_avx2<Kernel>(args...);
 #endif
