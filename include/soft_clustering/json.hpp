@@ -18,7 +18,7 @@ namespace soft_clustering {
 /// Text that is no valid model throws std::invalid_argument.
 class SavedModel {
  public:
-  static constexpr std::uint64_t format_version = 1;
+  static constexpr std::uint64_t format_version = 2;
   static constexpr std::size_t max_bytes = std::size_t{1} << 30;
 
   template <class Model>
@@ -36,9 +36,9 @@ class SavedModel {
       if (!file.is_object() || file.value("format", "") != format_name) {
         detail::refuse("not a saved model: its \"format\" is not \"", format_name, '"');
       }
-      if (file.at("version") != format_version) {
+      if (file.at("version") != 1 && file.at("version") != format_version) {
         detail::refuse("the model has format version ", file.at("version").dump().substr(0, 20),
-                       ", but this release reads version ", format_version);
+                       ", but this release reads versions 1 to ", format_version);
       }
       SavedModel saved;
       saved.kind_ = std::move(file.at("kind"));

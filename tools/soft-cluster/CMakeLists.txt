@@ -8,6 +8,11 @@ if(NOT TARGET nlohmann_json::nlohmann_json)
   soft_clustering_fetch_headers(nlohmann_json nlohmann_json::nlohmann_json
                                 https://github.com/nlohmann/json.git v3.11.2 single_include)
 endif()
+find_package(FastFloat QUIET)
+if(NOT TARGET FastFloat::fast_float)
+  soft_clustering_fetch_headers(FastFloat FastFloat::fast_float
+                                https://github.com/fastfloat/fast_float.git v3.9.0 include)
+endif()
 
 option(SOFT_CLUSTERING_FUZZ "Build the tool's libFuzzer targets (Clang only)" OFF)
 if(SOFT_CLUSTERING_FUZZ)
@@ -22,6 +27,7 @@ add_library(soft_cluster_files STATIC
   input/records.cpp input/square.cpp input/table.cpp output/output_files.cpp output/text.cpp
   report/plots.cpp report/projection.cpp report/report.cpp report/svg.cpp)
 target_include_directories(soft_cluster_files PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(soft_cluster_files PRIVATE FastFloat::fast_float)
 target_compile_features(soft_cluster_files PUBLIC cxx_std_20)
 
 add_library(soft_cluster_fit STATIC fit/evclus.cpp fit/fcm.cpp fit/json.cpp)

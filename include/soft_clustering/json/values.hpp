@@ -23,11 +23,12 @@ template <class Scalar>
 inline constexpr const char* scalar_name = std::is_same_v<Scalar, float> ? "float" : "double";
 
 inline Json parse_shallow(std::string_view text) {
+  constexpr int deepest = 8;  // more than any model needs, and too little to exhaust the stack
   int open_arrays = 0;
   const auto check = [&](int depth, Json::parse_event_t event, const Json& /*value*/) {
     using Event = Json::parse_event_t;
     open_arrays += (event == Event::array_start) - (event == Event::array_end);
-    if (depth > 4 || (event == Event::object_start && open_arrays > 0)) {
+    if (depth > deepest || (event == Event::object_start && open_arrays > 0)) {
       refuse("not a saved model: it is nested as no model is");
     }
     return true;

@@ -1,5 +1,7 @@
 #include "input/cells.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -48,10 +50,11 @@ std::size_t leading_digits(std::string_view text) {
 // A number as C writes it.
 Cell read_plain(std::string_view text) {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const char* end = fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr;
   if (text.empty() || end != text.data() + text.size()) return {Cell::text};
   if (std::isnan(value)) return {};
-  if (error != std::errc{} || std::isinf(value)) return {Cell::unusable};
+  // Some versions of fast_float report an underflow, and all give 0 for it.
+  if (std::isinf(value)) return {Cell::unusable};
   return {Cell::number, value};
 }
 

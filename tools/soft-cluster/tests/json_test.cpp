@@ -83,7 +83,7 @@ TEST_CASE("a damaged model is refused with the cause") {
     const std::string damaged = std::string(text).replace(text.find(before), before.size(), after);
     CHECK_THROWS_WITH(SavedModel::parse(damaged).get<EVCLUSModel>(), says(cause));
   };
-  check("\"version\": 1", "\"version\": 2", "version 2");
+  check("\"version\": 2", "\"version\": 3", "version 3");
   check("soft_clustering model", "other", "not a saved model");
   check("\"n_clusters\":4", "\"n_clusters\":4000000000", "n_clusters must be");
   check("\"n_clusters\":4", "\"n_clusters\":-4", "n_clusters must be");
