@@ -1,5 +1,9 @@
-# Defines install_packages, which installs those of the named Debian or Ubuntu packages that are
-# missing. One that the distribution lacks is left for CMake to fetch.
+# What building the library, the tool and the tests needs on Debian or Ubuntu.
+build_packages="g++ cmake make git ca-certificates libeigen3-dev liblbfgspp-dev catch2 libcli11-dev
+  nlohmann-json3-dev libfast-float-dev"
+
+# Installs those of the named packages that are missing.
+# One that the distribution lacks is left for CMake to fetch.
 install_packages() {
   command -v apt-get >/dev/null || return 0
   missing=

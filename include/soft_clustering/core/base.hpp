@@ -38,12 +38,12 @@ class BaseSoftClusterer {
 
   /// n x K; each row sums to 1.
   const Matrix<Scalar>& memberships() const& { return partition().memberships; }
-  /// @copydoc memberships() const&
+  /// The same by value, from a temporary estimator.
   Matrix<Scalar> memberships() const&& { return partition().memberships; }
 
   /// n: the cluster of each row's largest membership, the lowest on a tie.
   const Labels& labels() const& { return partition().labels; }
-  /// @copydoc labels() const&
+  /// The same by value, from a temporary estimator.
   Labels labels() const&& { return partition().labels; }
 
   /// A copy of labels().
