@@ -3,47 +3,71 @@
 #include <functional>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "soft_clustering/cmwf/fit.hpp"
+#include "soft_clustering/cmwf/geometry/cosine.hpp"
+#include "soft_clustering/cmwf/geometry/elliptic.hpp"
 #include "soft_clustering/cmwf/model.hpp"
 #include "soft_clustering/cmwf/options.hpp"
-#include "soft_clustering/cmwf/solver.hpp"
 #include "soft_clustering/cmwf/weights.hpp"
 #include "soft_clustering/core/base.hpp"
 
 namespace soft_clustering {
 
-/// Fuzzy c-means: minimises Σ_i Σ_j g(u_ij) ‖x_i - z_j‖² for a weighting function g.
+/// Fuzzy c-means: minimises Σ_i Σ_j g(u_ij) d_ij for a weighting function g and the distances of a
+/// geometry, by default ‖x_i - z_j‖².
 ///
 ///     CMWFFuzzyCMeans fcm({.n_clusters = 4}, weights::G6{0.5});
 ///     fcm.fit(X).centers();      // K x d
 ///     fcm.predict_proba(X_new);  // rows sum to 1
-template <WeightFunction WeightFn = weights::G1, class Scalar = double>
+///
+/// The constructors throw std::invalid_argument for an option out of range, or a weight that breaks
+/// the axioms. The results throw std::logic_error before a fit.
+template <WeightFunction WeightFn = weights::G1, class Scalar = double,
+          GeometryPolicy<Scalar> Geometry = geometry::Euclidean>
 class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
   using Base = BaseSoftClusterer<Scalar>;
 
  public:
-  using Model = CMWFModel<WeightFn, Scalar>;
+  /// What `model()` returns.
+  using Model = CMWFModel<WeightFn, Scalar, Geometry>;
 
-  /// Each fit starts from the default weight, and makes it crisper only if centres would merge.
-  explicit CMWFFuzzyCMeans(CMWFOptions options = {})
-      : CMWFFuzzyCMeans(std::move(options), WeightFn{}) {
+  /// Each fit starts from the default weight, makes it crisper only if centres would merge, and
+  /// sets outliers aside. With `init_centers` it does neither.
+  explicit CMWFFuzzyCMeans(CMWFOptions options = {}, Geometry geometry = {})
+      : CMWFFuzzyCMeans(std::move(options), Adaptive<WeightFn>(WeightFn{}), std::move(geometry)) {}
+
+  /// The same, starting from the given weight.
+  CMWFFuzzyCMeans(CMWFOptions options, const Adaptive<WeightFn>& first, Geometry geometry = {})
+      : CMWFFuzzyCMeans(options,
+                        geometry.traits().learns_shapes && !options.init_centers
+                            ? detail::crisp_enough_for_shapes(first.weight)
+                            : first.weight,
+                        geometry) {
     adapts_weight_ = !options_.init_centers;
   }
 
-  /// The weight is used as given.
-  CMWFFuzzyCMeans(CMWFOptions options, WeightFn weight)
+  /// The textbook method: the weight is used as given, and every row counts.
+  CMWFFuzzyCMeans(CMWFOptions options, WeightFn weight, Geometry geometry = {})
       : Base(options.n_clusters),
         options_(std::move(options)),
         weight_(std::move(weight)),
+        geometry_(std::move(geometry)),
         step_(detail::make_step<Scalar>(weight_)) {
     detail::check_options(options_);
   }
 
-  /// A row of weight 3 counts as three rows. With no weights, each counts once.
+  /// Fits the n x d table X. A row of weight 3 counts as three rows; with no weights, each counts
+  /// once.
+  /// @throws std::invalid_argument for a bad cell, row or weight, for fewer rows than clusters, for
+  /// dissimilarities in place of features, and for a weight too steep for Scalar.
   CMWFFuzzyCMeans& fit(const MatrixInput auto& X, const Eigen::VectorXd& sample_weights = {}) & {
     detail::with_source<Scalar>(X, [&](const auto& source) { run(source, sample_weights, true); });
     return *this;
   }
+
+  /// The same for a temporary, which is returned by value.
   CMWFFuzzyCMeans fit(const MatrixInput auto& X, const Eigen::VectorXd& sample_weights = {}) && {
     return std::move(fit(X, sample_weights));
   }
@@ -60,37 +84,77 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
   void predict_in_blocks(
       const MatrixInput auto& X,
       const std::function<void(Index, const CMWFPrediction<Scalar>&)>& use) const {
+    constexpr Index memberships_in_block = 1 << 20;  // a few megabytes
     detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
-      const Index size = detail::ceil_div(1 << 20, this->n_clusters());
+      detail::require_features(source);
+      const Index size = detail::ceil_div(memberships_in_block, this->n_clusters());
       for (Index first = 0; first < source.rows(); first += size) {
         use(first, assign(detail::RowWindow(source, first, std::min(size, source.rows() - first))));
       }
     });
   }
 
+  /// K x d.
   const Matrix<Scalar>& centers() const& { return model().centers; }
+  /// K x d, by value.
   Matrix<Scalar> centers() const&& { return result().model.centers; }
+
+  /// K matrices of d x d under geometry::Elliptic, with its ridge. None under the other geometries.
+  std::vector<Matrix<Scalar>> covariances() const { return result().model.covariances(); }
 
   /// n: the membership in the noise cluster, or empty without one. memberships() is what is left,
   /// scaled to sum to 1.
   const Vector<Scalar>& noise() const& { return result().noise; }
+  /// The same, by value.
   Vector<Scalar> noise() const&& { return result().noise; }
 
+  /// The rows, ascending, that were set aside and moved no centre. They have memberships too. Under
+  /// MPI, these are among this rank's rows.
+  const std::vector<Index>& outliers() const& { return result().outliers; }
+  /// The same, by value.
+  std::vector<Index> outliers() const&& { return result().outliers; }
+
+  /// What prediction needs, and what can be saved.
   const Model& model() const& { return result().model; }
+  /// The same, by value.
   Model model() const&& { return result().model; }
 
+  /// Σ_i w_i Σ_j g(u_ij) d_ij, over the rows that are not outliers.
   double objective() const { return result().objective; }
 
   /// The weight of the last fit, or before any, the one that a fit starts from.
   WeightFn weight() const { return result_ ? result_->model.weight : weight_; }
 
+  /// As given to the constructor.
+  const Geometry& geometry() const { return geometry_; }
+
   /// Whether two centres have merged, or a cluster has no points.
   bool collapsed() const { return result().collapsed; }
 
+  /// As given to the constructor.
   const CMWFOptions& options() const { return options_; }
 
   /// Whether a fit may make the weight crisper.
   bool adapts_weight() const { return adapts_weight_; }
+
+  /// Whether a fit sets outliers aside.
+  bool sets_aside_outliers() const {
+    return options_.set_aside_outliers.value_or(adapts_weight_ && !options_.noise_distance);
+  }
+
+  /// An estimator that is not fitted, with this one's weight and geometry and other options.
+  CMWFFuzzyCMeans with_options(CMWFOptions options) const {
+    CMWFFuzzyCMeans other(std::move(options), weight_, geometry_);
+    other.adapts_weight_ = adapts_weight_ && !other.options_.init_centers;
+    return other;
+  }
+
+  /// An estimator that is not fitted, and differs only in that it uses `weight` as given.
+  CMWFFuzzyCMeans with_weight(WeightFn weight) const {
+    CMWFOptions options = options_;
+    options.set_aside_outliers = sets_aside_outliers();
+    return {std::move(options), std::move(weight), geometry_};
+  }
 
  protected:
   void fit_source(const MatrixSource<Scalar>& X) override { run(X, {}, true); }
@@ -102,8 +166,9 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
  private:
   struct Result {
     Model model;
-    detail::MembershipStep<Scalar> step;
+    detail::Predictor<Scalar> predictor;
     Vector<Scalar> noise;
+    std::vector<Index> outliers;
     double objective;
     bool collapsed;
   };
@@ -111,50 +176,47 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
   const Result& result() const { return Base::fitted(result_); }
 
   CMWFPrediction<Scalar> assign(const MatrixSource<Scalar>& X) const {
-    return model().predict_with(result().step, X, options_.n_threads);
+    return result().predictor.assign(X, options_.n_threads);
   }
 
   void run(const MatrixSource<Scalar>& X, const Eigen::VectorXd& sample_weights, bool resident) {
-    detail::check_input(X, sample_weights, options_);
-    const std::uint64_t seed = X.collective().agree_on_seed(options_.random_state);
-    const detail::Points<Scalar> points(
-        X, sample_weights, {options_.allow_missing, resident, detail::Threads(options_.n_threads)});
-    detail::BlockScanner<Scalar> scanner(points, options_.noise_distance);
-
-    std::optional<WeightFn> weight = weight_;
-    detail::MembershipStep<Scalar> step = step_;
-    const auto make_crisper = [&] {
-      if constexpr (HasCrispLimit<WeightFn>) {
-        if (const auto next = adapts_weight_ ? weight->crisper() : std::nullopt) {
-          step = detail::make_step<Scalar>(weight.emplace(*next));
-          return true;
-        }
-      }
-      return false;
+    const detail::RowRange range(X);
+    detail::check_input(X, range, sample_weights, options_);
+    const Index k = options_.n_clusters;
+    detail::require_weight_in_range<Scalar>(weight_, options_.noise_distance ? k + 1 : k);
+    const std::vector<WeightFn> ladder =
+        adapts_weight_ ? detail::crisper_weights(weight_) : std::vector<WeightFn>(1, weight_);
+    const Index n_safe = detail::count_safe_rungs(ladder, range.total, range.cols, k);
+    const auto step = [&](Index rung) {
+      return rung == 0 ? step_ : detail::make_step<Scalar>(ladder[rung]);
     };
-    const auto [descent, collapsed] =
-        detail::CenterSolver<Scalar>(scanner, options_, seed, step, make_crisper).solve();
+    const detail::CMWFPlan<Scalar> plan{options_,
+                                        {std::ssize(ladder), n_safe, step},
+                                        detail::share_geometry<Scalar>(geometry_),
+                                        range.ranks.agree_on_seed(options_.random_state),
+                                        sets_aside_outliers(),
+                                        resident};
+    detail::CMWFOutcome<Scalar> found = detail::CMWFFit<Scalar>(X, sample_weights, plan).run();
 
-    // The last step is a prediction from the centres as reported, so that the two agree exactly.
-    Model model{*weight, points.frame().leave(descent.centers), points.frame(),
-                options_.noise_distance, options_.allow_missing};
-    const Matrix<Scalar> centers = points.frame().enter(model.centers);
-    CMWFPrediction<Scalar> last;
+    auto& [centers, shapes] = found.run.prototypes;
+    Model model{ladder[found.rung],
+                std::move(centers),
+                found.predictor.frame(),
+                options_.noise_distance,
+                options_.allow_missing,
+                std::move(shapes),
+                geometry_};
     std::optional<SoftPartition<Scalar>> partition;
-    if (resident) {
-      last = detail::assign_points(scanner, step, centers);
-      partition = {std::move(last.memberships), std::move(last.labels)};
-    } else {
-      last.objective =
-          points.to_objective(detail::update_centers(scanner, step, centers).objective);
-    }
-    result_.emplace(Result{std::move(model), std::move(step), std::move(last.noise), last.objective,
-                           collapsed});
-    this->store({std::move(partition), descent.n_iter, descent.stop_reason, seed});
+    CMWFPrediction<Scalar>& assigned = found.assigned;
+    if (resident) partition = {std::move(assigned.memberships), std::move(assigned.labels)};
+    result_.emplace(Result{std::move(model), std::move(found.predictor), std::move(assigned.noise),
+                           std::move(found.outliers), assigned.objective, found.collapsed});
+    this->store({std::move(partition), found.run.n_iter, found.run.stop_reason, plan.seed});
   }
 
   CMWFOptions options_;
   WeightFn weight_;
+  Geometry geometry_;
   detail::MembershipStep<Scalar> step_;
   bool adapts_weight_ = false;
   std::optional<Result> result_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "soft_clustering/cmwf/validity.hpp"
 #include "soft_clustering/core/progress.hpp"
 #include "soft_clustering/metrics/validity.hpp"
 
@@ -29,24 +30,21 @@ struct ClusterScan {
 namespace detail {
 
 template <class Estimator>
-concept HasCenters = requires(const Estimator& estimator) {
-  estimator.centers();
-};
-
-template <class Estimator>
 ScanRow judge(const Estimator& fitted, const MatrixSource<double>& X, ValidityOptions how) {
   const auto& u = fitted.memberships();
   ScanRow row{fitted.n_clusters(), 0, partition_coefficient(u), partition_entropy(u)};
-  if constexpr (HasCenters<Estimator>) {
+  Silhouettes both{};
+  if constexpr (CMeansEstimator<Estimator>) {
     row.objective = fitted.objective();
-    row.xie_beni = soft_clustering::xie_beni(X, u, fitted.centers(), how);
+    row.xie_beni = soft_clustering::xie_beni(X, fitted, how);
     row.collapsed = fitted.collapsed();
+    both = fit_silhouettes(X, fitted, how);
   } else {
     row.objective = fitted.stress();
     for (int k = 0; k < u.cols(); ++k) row.collapsed |= !(fitted.labels().array() == k).any();
     how.metric = fitted.options().metric;
+    both = silhouettes(X, u, how);
   }
-  const Silhouettes both = silhouettes(X, u, how);
   row.silhouette = both.crisp;
   row.fuzzy_silhouette = both.fuzzy;
   return row;
@@ -93,31 +91,28 @@ ClusterScan<Estimator> scan_clusters(const Estimator& prototype, const MatrixInp
     return copy;
   };
   const ValidityOptions how{.allow_missing = common.allow_missing, .n_threads = common.n_threads};
-  const auto by_default = [&](Index k) { return Estimator(options(k)); };
 
-  if constexpr (!detail::HasCenters<Estimator>) {
-    return detail::scan_with(by_default, X, k_min, k_max, how, [](const Estimator&) {});
+  if constexpr (!CMeansEstimator<Estimator>) {
+    const auto make = [&](Index k) { return Estimator(options(k)); };
+    return detail::scan_with(make, X, k_min, k_max, how, [](const Estimator&) {});
   } else {
-    std::optional weight = prototype.weight();
-    if constexpr (std::default_initializable<decltype(prototype.weight())>) {
-      if (prototype.adapts_weight()) {
-        // The crisper a weight, the nearer g(1/2) is to 1/2.
-        double least = 1;
-        double most = 0;
-        bool cancelled = false;
-        auto scan =
-            detail::scan_with(by_default, X, k_min, k_max, how, [&](const Estimator& fitted) {
-              const double crispness = fitted.weight().value(0.5);
-              if (crispness > most) weight.emplace(fitted.weight());
-              least = std::min(least, crispness);
-              most = std::max(most, crispness);
-              cancelled = fitted.stop_reason() == StopReason::cancelled;
-            });
-        if (least == most || cancelled) return scan;
-      }
-    }
-    return detail::scan_with([&](Index k) { return Estimator(options(k), *weight); }, X, k_min,
-                             k_max, how, [](const Estimator&) {});
+    // The crisper a weight, the nearer g(1/2) is to 1/2.
+    std::optional crispest = prototype.weight();
+    double least = 1;
+    double most = 0;
+    bool cancelled = false;
+    const auto inspect = [&](const Estimator& fitted) {
+      const double crispness = fitted.weight().value(0.5);
+      if (crispness > most) crispest.emplace(fitted.weight());
+      least = std::min(least, crispness);
+      most = std::max(most, crispness);
+      cancelled = fitted.stop_reason() == StopReason::cancelled;
+    };
+    const auto make = [&](Index k) { return prototype.with_options(options(k)); };
+    auto scan = detail::scan_with(make, X, k_min, k_max, how, inspect);
+    if (least == most || cancelled) return scan;
+    const auto make_alike = [&](Index k) { return make(k).with_weight(*crispest); };
+    return detail::scan_with(make_alike, X, k_min, k_max, how, [](const Estimator&) {});
   }
 }
 

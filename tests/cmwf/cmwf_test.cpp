@@ -82,7 +82,8 @@ TEST_CASE("extrapolation finds the plain iteration's optimum, sooner", "[cmwf]")
   const MatrixXd x = datasets::blobs(3000, 2, 3, GENERATE(0, 1, 2), 6).x;
   const StridedSource<double> source(x);
   const Points<double> points(source, {}, {false, true, Threads()});
-  BlockScanner<double> scanner(points, std::nullopt);
+  const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
+  BlockScanner<double> scanner(points, *euclidean, std::nullopt);
   const auto run = [&](bool extrapolate) {
     double last = infinity;
     Monitor monitor([&](const sc::Progress& progress) {
@@ -91,12 +92,12 @@ TEST_CASE("extrapolation finds the plain iteration's optimum, sooner", "[cmwf]")
       return true;
     });
     // One centre too many, which makes the plain iteration slow.
-    return descend(scanner, make_step<double>(G1()), rows_as_centers(points, {0, 1, 1500, 2999}),
+    return descend(scanner, make_step<double>(G1()), {rows_as_centers(points, {0, 1, 1500, 2999})},
                    {10000, 1e-13, extrapolate}, monitor);
   };
-  const Descent<double> plain = run(false), fast = run(true);
+  const PrototypeRun<double> plain = run(false), fast = run(true);
   CHECK(fast.stop_reason == sc::StopReason::converged);
-  CHECK(gap(fast.centers, plain.centers) < 1e-3);
+  CHECK(gap(fast.prototypes.centers, plain.prototypes.centers) < 1e-3);
   CHECK(2 * fast.n_iter < plain.n_iter);
 }
 

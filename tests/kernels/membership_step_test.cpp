@@ -1,4 +1,4 @@
-#include "soft_clustering/cmwf/membership_step.hpp"
+#include "soft_clustering/cmwf/weights/membership_step.hpp"
 
 #include "soft_clustering/cmwf/weights.hpp"
 #include "support/helpers.hpp"

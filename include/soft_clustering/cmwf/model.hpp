@@ -1,40 +1,70 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
-#include "soft_clustering/cmwf/passes.hpp"
+#include "soft_clustering/cmwf/geometry/euclidean.hpp"
+#include "soft_clustering/cmwf/predictor.hpp"
 #include "soft_clustering/cmwf/weights.hpp"
 
 namespace soft_clustering {
 
 /// All that prediction needs, and so all that has to be saved.
-template <class WeightFn = weights::G1, class Scalar = double>
+template <class WeightFn = weights::G1, class Scalar = double, class Geometry = geometry::Euclidean>
 struct CMWFModel {
-  WeightFn weight{};
-  Matrix<Scalar> centers{};  ///< K x d
-  Frame<Scalar> frame{};     ///< if its origin is empty, the data's own coordinates
-  std::optional<double> noise_distance = std::nullopt;
-  bool allow_missing = false;
+  WeightFn weight{};                                    ///< g
+  Matrix<Scalar> centers{};                             ///< K x d
+  Frame<Scalar> frame{};                                ///< by default, the data's own coordinates
+  std::optional<double> noise_distance = std::nullopt;  ///< as in CMWFOptions
+  bool allow_missing = false;                           ///< as in CMWFOptions
+  Matrix<Scalar> shapes{};  ///< geometry::Prototypes::shapes, in the frame
+  Geometry geometry{};      ///< how distances are measured
 
+  /// The memberships of the rows of X, which is n x d. `n_threads` is as in CMWFOptions.
+  /// @throws std::invalid_argument for a bad cell or row, or if the parts do not fit together.
   CMWFPrediction<Scalar> predict(const MatrixInput auto& X, Index n_threads = 0) const {
     return detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
-      return predict_with(detail::make_step<Scalar>(weight), source, n_threads);
+      return predictor(detail::make_step<Scalar>(weight)).assign(source, n_threads);
     });
   }
 
-  /// For the estimator, which keeps the step of its weight.
-  CMWFPrediction<Scalar> predict_with(const detail::MembershipStep<Scalar>& step,
-                                      const MatrixSource<Scalar>& X, Index n_threads) const {
-    detail::require_not_empty(centers.rows(), centers.cols());
-    detail::require_finite("centers", centers);
-    detail::require_above("the frame's unit", frame.unit, 0);
-    Frame<Scalar> used = frame;
-    if (used.origin.size() == 0) used.origin.setZero(centers.cols());
-    detail::require_fitted_columns(used.origin.size(), centers.cols());
-    const detail::Points<Scalar> points(X, {}, {allow_missing, false, detail::Threads(n_threads)},
-                                        used);
-    detail::BlockScanner<Scalar> scanner(points, noise_distance);
-    return detail::assign_points(scanner, step, used.enter(centers));
+  /// n x K: the d_ij of the objective, such as squared Euclidean distances. It throws as `predict`.
+  Eigen::MatrixXd distances(const MatrixInput auto& X, Index n_threads = 0) const {
+    return detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
+      return predictor({}).distances(source, n_threads);
+    });
+  }
+
+  /// K matrices of d x d under geometry::Elliptic, with its ridge. None under the other geometries.
+  std::vector<Matrix<Scalar>> covariances() const {
+    std::vector<Matrix<Scalar>> all;
+    if constexpr (requires { geometry.covariance(shapes, 0, 0); }) {
+      check_shapes();
+      const auto unit = static_cast<Scalar>(frame.unit);
+      for (Index j = 0; j < shapes.cols(); ++j) {
+        all.push_back(geometry.covariance(shapes, j, centers.cols()) * unit * unit);
+      }
+    }
+    return all;
+  }
+
+  /// @throws std::invalid_argument unless `shapes` is empty, or finite and of the geometry's size.
+  void check_shapes() const {
+    const Index size = geometry.shape_size(centers.cols());
+    if (shapes.size() > 0 && (shapes.rows() != size || shapes.cols() != centers.rows())) {
+      detail::refuse("the model has ", shapes.cols(), " shapes of ", shapes.rows(),
+                     " numbers, but needs ", centers.rows(), " of ", size);
+    }
+    detail::require_finite("shapes", shapes);
+  }
+
+  /// For the library: the model made ready for new rows. Distances need no step.
+  detail::Predictor<Scalar> predictor(detail::MembershipStep<Scalar> step) const {
+    check_shapes();
+    return {std::move(step),
+            detail::share_geometry<Scalar>(geometry),
+            {centers, shapes},
+            {frame, noise_distance, allow_missing}};
   }
 };
 

@@ -9,10 +9,18 @@
 
 namespace soft_clustering {
 
+/// How the clusters of a fit are numbered.
+enum class ClusterOrder {
+  first_row,  ///< as they first appear among the rows
+  centers,    ///< by the first column of their centres, then the second, and so on; lowest first
+};
+
+/// The options of CMWFFuzzyCMeans. Its constructor refuses a value that is out of range.
 struct CMWFOptions {
+  /// K, from 1 to the number of rows.
   Index n_clusters = 3;
 
-  /// For each run.
+  /// The most iterations of the final run.
   Index max_iter = 300;
 
   /// Independent starts. Each is also improved by moving single centres, and on large inputs all
@@ -25,7 +33,8 @@ struct CMWFOptions {
   /// If unset, each fit draws a seed and reports it as seed().
   std::optional<std::uint64_t> random_state = std::nullopt;
 
-  /// K x d. If set, there is one run, from exactly there, and the clusters keep this order.
+  /// K x d. If set, there is one run, from exactly there, and the clusters keep this order
+  /// unless `order` is ClusterOrder::centers.
   std::optional<Eigen::MatrixXd> init_centers = std::nullopt;
 
   /// If set, a noise cluster lies at this distance from every point, and takes the outliers.
@@ -37,7 +46,16 @@ struct CMWFOptions {
   /// 0 is OpenMP's default. The result does not depend on it.
   Index n_threads = 0;
 
+  /// Called after each iteration; it may cancel the fit.
   Observer observer = {};
+
+  /// How the clusters are numbered.
+  ClusterOrder order = ClusterOrder::first_row;
+
+  /// Whether rows far from all others are kept from moving any centre; `outliers()` lists them. If
+  /// unset they are, unless there is a weight object or a noise cluster. It cannot be true together
+  /// with `init_centers` or `noise_distance`.
+  std::optional<bool> set_aside_outliers = std::nullopt;
 };
 
 namespace detail {
@@ -45,6 +63,10 @@ namespace detail {
 inline void check_options(const CMWFOptions& options) {
   check_common_options(options);
   if (options.noise_distance) require_above("noise_distance", *options.noise_distance, 0);
+  if (options.set_aside_outliers.value_or(false) &&
+      (options.init_centers || options.noise_distance)) {
+    refuse("set_aside_outliers cannot be combined with init_centers or noise_distance");
+  }
   if (!options.init_centers) return;
   const Eigen::MatrixXd& centers = *options.init_centers;
   if (centers.rows() != options.n_clusters) {
@@ -54,9 +76,8 @@ inline void check_options(const CMWFOptions& options) {
 }
 
 template <class Scalar>
-void check_input(const MatrixSource<Scalar>& X, const Eigen::VectorXd& weights,
-                 const CMWFOptions& options) {
-  const RowRange range(X);
+void check_input(const MatrixSource<Scalar>& X, const RowRange& range,
+                 const Eigen::VectorXd& weights, const CMWFOptions& options) {
   const Collective& ranks = X.collective();
   const bool weighted = ranks.total(static_cast<double>(weights.size())) > 0;
   ranks.together([&] {

@@ -8,18 +8,20 @@ namespace soft_clustering {
 /// origin, and squares within range at any magnitude.
 template <class T>
 struct Frame {
-  Vector<T> origin{};
-  double unit = 1;  ///< a power of two, so that dividing by it is exact
+  Vector<T> origin{};  ///< d; a typical row
+  double unit = 1;     ///< a power of two, so that dividing by it is exact
 
   /// Beyond this, a point is equally far from all centres, and its square would overflow.
   static constexpr T reach = static_cast<T>(sizeof(T) == 8 ? 0x1p480 : 0x1p52);
 
+  /// Rows in the caller's units, moved into the frame.
   Matrix<T> enter(const Matrix<T>& rows) const {
     return ((rows.rowwise() - origin.transpose()) * static_cast<T>(1 / unit))
         .cwiseMax(-reach)
         .cwiseMin(reach);
   }
 
+  /// Rows in the frame, moved back.
   Matrix<T> leave(const Matrix<T>& rows) const {
     return (rows * static_cast<T>(unit)).rowwise() + origin.transpose();
   }

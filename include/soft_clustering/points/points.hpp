@@ -58,6 +58,17 @@ class Points {
   const Collective& ranks() const { return source_.collective(); }
   const Eigen::VectorXd& weights() const { return weights_; }
 
+  double weight_as_given(Index row) const {
+    return weights_.size() > 0 ? weights_[row] * weight_unit_ : 1;
+  }
+
+  /// How many rows these stand for: one of weight 3 for three, and a lighter one for itself.
+  double count(std::span<const Index> rows) const {
+    double total = 0;
+    for (const Index row : rows) total += std::max(weight_as_given(row), 1.0);
+    return total;
+  }
+
   /// An objective in the frame, in the caller's units.
   double to_objective(double value) const {
     return value * frame_.unit * frame_.unit * weight_unit_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <optional>
+#include <string_view>
 
 #include "soft_clustering/core/errors.hpp"
 
@@ -24,14 +25,30 @@ concept HasCrispLimit = requires(const W& weight) {
   { weight.crisper() } -> std::same_as<std::optional<W>>;
 };
 
-/// A family whose one parameter is called m, or β.
+/// A family whose one parameter is called m.
 template <class W>
 concept HasM = requires(const W& weight) {
   weight.m();
 };
+
+/// A family whose one parameter is called β.
 template <class W>
 concept HasBeta = requires(const W& weight) {
   weight.beta();
+};
+
+/// The name under which a weight is chosen and saved. Specialise it to save a weight of your own;
+/// if that has a member m() or beta(), it is saved too, and given to the constructor on loading.
+template <class WeightFn>
+inline constexpr std::string_view weight_name{};
+
+/// A weight from which a fit only starts: like the default, it gets crisper if centres would merge.
+template <WeightFunction W>
+struct Adaptive {
+  /// Keeps a copy.
+  explicit Adaptive(const W& first) : weight(first) {}
+
+  W weight;  ///< the softest that the fit may use
 };
 
 namespace detail {

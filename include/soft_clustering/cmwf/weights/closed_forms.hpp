@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "soft_clustering/cmwf/point_lanes.hpp"
+#include "soft_clustering/cmwf/weights/point_lanes.hpp"
 
 namespace soft_clustering::detail {
 

@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 
-#include "soft_clustering/cmwf/point_lanes.hpp"
-#include "soft_clustering/cmwf/root_finder.hpp"
-#include "soft_clustering/cmwf/weight_policy.hpp"
+#include "soft_clustering/cmwf/weights/point_lanes.hpp"
+#include "soft_clustering/cmwf/weights/policy.hpp"
+#include "soft_clustering/cmwf/weights/root_finder.hpp"
 
 namespace soft_clustering::detail {
 
@@ -43,7 +43,9 @@ struct SolveBlock {
 /// By value, because GCC 12 takes a reference to an empty weight for an uninitialised read.
 template <class T, WeightFunction W>
 MembershipStep<T> make_step(W weight) {  // NOLINT(performance-unnecessary-value-param)
-  if constexpr (requires(PointLanes<simd::Pack<T, 16>> & points) { weight.solve(points); }) {
+  if constexpr (requires { weight.template membership_step<T>(); }) {
+    return weight.template membership_step<T>();
+  } else if constexpr (requires(PointLanes<simd::Pack<T, 16>> & points) { weight.solve(points); }) {
     return
         [weight](const StepBlock<T>& block) { return simd::dispatch<SolveBlock>(weight, block); };
   } else {

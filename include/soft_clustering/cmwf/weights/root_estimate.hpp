@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "soft_clustering/cmwf/point_lanes.hpp"
-#include "soft_clustering/cmwf/weight_curves.hpp"
+#include "soft_clustering/cmwf/weights/point_lanes.hpp"
+#include "soft_clustering/cmwf/weights/weight_curves.hpp"
 
 namespace soft_clustering::detail {
 

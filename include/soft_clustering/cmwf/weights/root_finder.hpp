@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "soft_clustering/cmwf/point_lanes.hpp"
-#include "soft_clustering/cmwf/root_estimate.hpp"
-#include "soft_clustering/cmwf/weight_curves.hpp"
+#include "soft_clustering/cmwf/weights/point_lanes.hpp"
+#include "soft_clustering/cmwf/weights/root_estimate.hpp"
+#include "soft_clustering/cmwf/weights/weight_curves.hpp"
 
 namespace soft_clustering::detail {
 

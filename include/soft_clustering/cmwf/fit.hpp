@@ -1,0 +1,125 @@
+// A whole fit of c-means, stage by stage.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "soft_clustering/cmwf/predictor.hpp"
+#include "soft_clustering/cmwf/start/scaled_columns.hpp"
+#include "soft_clustering/cmwf/start/start_finder.hpp"
+
+namespace soft_clustering::detail {
+
+/// What a fit is asked to do, whatever the types of its weight and geometry.
+template <class T>
+struct CMWFPlan {
+  const CMWFOptions& options;
+  WeightLadder<T> ladder;
+  SharedGeometry<T> geometry;
+  std::uint64_t seed;
+  bool sets_aside_outliers;
+  bool resident;  // whether the rows and their memberships are kept in memory
+};
+
+template <class T>
+struct CMWFOutcome {
+  PrototypeRun<T> run;  // its centres in the caller's units
+  Index rung;
+  bool collapsed;
+  std::vector<Index> outliers;
+  Predictor<T> predictor;
+  CMWFPrediction<T> assigned;
+};
+
+template <class T>
+class CMWFFit {
+ public:
+  CMWFFit(const MatrixSource<T>& X, const Eigen::VectorXd& weights, const CMWFPlan<T>& plan)
+      : plan_(plan),
+        options_(plan.options),
+        context_{options_, plan.ladder, Monitor(options_.observer), Random(plan.seed)},
+        rows_(X, *plan.geometry),
+        points_(rows_.points(weights,
+                             {options_.allow_missing, plan.resident, Threads(options_.n_threads)})),
+        table_(points_, *plan.geometry, options_.noise_distance) {
+    if (points_.masked()) require_values_in_each_column(table_);
+  }
+
+  CMWFOutcome<T> run() {
+    const Sample<T> drawn = draw_sample();
+    BlockScanner<T> sample(drawn.points(), table_.geometry(), options_.noise_distance);
+    const SharedGeometry<T> round = round_geometry(drawn);
+    StartFinder<T> finder(table_, sample, *round, context_);
+    // Centres that the sample kept apart may still merge on all rows. Then the weight moves on.
+    for (Index rung = 0;; ++rung) {
+      FencedStart<T> start = finder.find_start(rung, plan_.sets_aside_outliers);
+      finder.set_aside_outliers(start);
+      finder.learn_shapes(start);
+      rung = start.rung;
+      const MembershipStep<T> step = plan_.ladder.step(rung);
+      PrototypeRun<T> run = optimise(step, std::move(start.prototypes));
+      const Occupancy occupancy = find_occupancy(table_, run.prototypes);
+      number_clusters(occupancy, run.prototypes);
+      const bool collapsed = occupancy.has_empty_cluster() || merged(sample, step, run.prototypes);
+      if (collapsed && finder.allows(rung + 1)) continue;
+      return assign(step, std::move(run), rung, collapsed);
+    }
+  }
+
+ private:
+  Sample<T> draw_sample() {
+    return sample_for_search(points_, options_.n_clusters, context_.random);
+  }
+
+  SharedGeometry<T> round_geometry(const Sample<T>& sample) const {
+    if (!table_.geometry().traits().learns_shapes) return plan_.geometry;
+    return share_geometry<T>(ScaledColumns<T>(sample.points()));
+  }
+
+  PrototypeRun<T> optimise(const MembershipStep<T>& step, Prototypes<T> start) {
+    // From given centres, users expect the optimum that the textbook iteration reaches.
+    const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
+    return descend(table_, step, std::move(start), rules, context_.monitor);
+  }
+
+  void number_clusters(const Occupancy& occupancy, Prototypes<T>& prototypes) const {
+    std::vector<Index> order = all_indices(options_.n_clusters);
+    if (options_.order == ClusterOrder::centers) {
+      std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+        const auto first = prototypes.centers.row(a);
+        const auto second = prototypes.centers.row(b);
+        return std::lexicographical_compare(first.begin(), first.end(), second.begin(),
+                                            second.end());
+      });
+    } else if (!options_.init_centers) {
+      order = order_by(occupancy.first_row);
+    }
+    prototypes = take_clusters(prototypes, order);
+  }
+
+  bool merged(BlockScanner<T>& sample, const MembershipStep<T>& step,
+              const Prototypes<T>& prototypes) const {
+    const bool here = largest_overlap(sample, step, prototypes) > merged_overlap;
+    return points_.ranks().total(here ? 1 : 0) > 0;
+  }
+
+  /// A prediction from the centres as reported, so that the two agree exactly.
+  CMWFOutcome<T> assign(const MembershipStep<T>& step, PrototypeRun<T> run, Index rung,
+                        bool collapsed) {
+    run.prototypes.centers = points_.frame().leave(run.prototypes.centers);
+    Predictor<T> predictor(step, plan_.geometry, run.prototypes,
+                           {points_.frame(), options_.noise_distance, options_.allow_missing});
+    CMWFPrediction<T> all = assign_points(table_, step, predictor.prototypes(), plan_.resident);
+    return {std::move(run), rung, collapsed, table_.aside(), std::move(predictor), std::move(all)};
+  }
+
+  const CMWFPlan<T>& plan_;
+  const CMWFOptions& options_;
+  FitContext<T> context_;
+  PreparedRows<T> rows_;
+  Points<T> points_;
+  BlockScanner<T> table_;
+};
+
+}  // namespace soft_clustering::detail

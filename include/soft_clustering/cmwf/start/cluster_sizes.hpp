@@ -1,0 +1,120 @@
+// How large the clusters of a sample are, and whether each needs its own centre.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "soft_clustering/cmwf/passes/distances.hpp"
+
+namespace soft_clustering::detail {
+
+/// The value that a share of the others lie below. It reorders them; 0 if there are none.
+inline double quantile_in_place(std::span<double> values, double share) {
+  if (values.empty()) return 0;
+  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+/// The rows of a sample by their nearest cluster. Those of weight 0 are left out.
+class ClusterSizes {
+ public:
+  template <class T>
+  ClusterSizes(BlockScanner<T>& sample, const Prototypes<T>& prototypes)
+      : nearest_(find_nearest(sample, prototypes)),
+        first_(prototypes.centers.rows() + 1),
+        weights_(prototypes.centers.rows()) {
+    const Eigen::VectorXd row_weights = sample.row_weights();
+    for (Index i = 0; i < row_weights.size(); ++i) {
+      first_[nearest_.cluster[i]] += row_weights[i] > 0 ? 1 : 0;
+      weights_[nearest_.cluster[i]] += row_weights[i];
+    }
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    rows_.resize(first_.back());
+    for (Index i = row_weights.size() - 1; i >= 0; --i) {
+      if (row_weights[i] > 0) rows_[--first_[nearest_.cluster[i]]] = i;
+    }
+  }
+
+  const Nearest& nearest() const { return nearest_; }
+
+  /// K: the weight of each cluster's rows.
+  const std::vector<double>& weights() const { return weights_; }
+
+  std::span<const Index> rows(Index j) const {
+    return std::span(rows_).subspan(first_[j], first_[j + 1] - first_[j]);
+  }
+
+  /// The quantile of value(i) over cluster j's rows.
+  double quantile(Index j, double share, const auto& value) const {
+    std::vector<double> values(rows(j).size());
+    std::transform(rows(j).begin(), rows(j).end(), values.begin(), value);
+    return quantile_in_place(values, share);
+  }
+
+  /// The distance within which three quarters of its rows lie, which wild rows cannot stretch.
+  double radius(Index j) const {
+    return quantile(j, 0.75, [&](Index i) { return nearest_.distance[i]; });
+  }
+
+ private:
+  Nearest nearest_;
+  std::vector<Index> first_, rows_;  // the rows of cluster j start at rows_[first_[j]]
+  std::vector<double> weights_;
+};
+
+/// How far apart the rows of clusters a and b lie along the line through their centres, in standard
+/// deviations. Medians stand for the moments, so that heavy tails do not blur it.
+template <class T>
+double separation(BlockScanner<T>& sample, const Prototypes<T>& prototypes,
+                  const ClusterSizes& sizes, Index a, Index b) {
+  constexpr double deviations_per_median = 1.4826;  // of a normal distribution
+  if (sizes.rows(a).empty() || sizes.rows(b).empty()) return 0;
+  const Nearest from_a = find_nearest(sample, take_clusters(prototypes, {a}));
+  const Nearest from_b = find_nearest(sample, take_clusters(prototypes, {b}));
+  const auto place = [&](Index i) { return from_a.distance[i] - from_b.distance[i]; };
+  const auto middle = [&](Index j) { return sizes.quantile(j, 0.5, place); };
+  const auto deviation = [&](Index j) {
+    const double median = middle(j);
+    return sizes.quantile(j, 0.5, [&](Index i) { return std::abs(place(i) - median); });
+  };
+  const double spread = deviations_per_median * (deviation(a) + deviation(b)) / 2;
+  return spread > 0 ? (middle(b) - middle(a)) / spread : std::numeric_limits<double>::max();
+}
+
+/// If two of the `movable` centres only divide one cluster between them, one takes it all, and the
+/// other moves to `place` and is movable no more. Returns whether K left that room.
+template <class T>
+bool move_spare_center(BlockScanner<T>& sample, Prototypes<T>& prototypes,
+                       std::vector<Index>& movable, const Matrix<T>& place) {
+  // The halves of a normal cluster have a separation of 2.3, of a flat one 2.7, and of a ring 3.9.
+  constexpr double distinct_separation = 4;
+  if (movable.size() < 2) return false;
+  const ClusterSizes sizes(sample, prototypes);
+  Eigen::MatrixXd gaps = sample.geometry().between(take_clusters(prototypes, movable));
+  double least = distinct_separation;
+  Index kept = -1;
+  Index spare = -1;
+  for (Index m = 0; m < gaps.cols(); ++m) {
+    gaps(m, m) = std::numeric_limits<double>::max();
+    const Index neighbour = movable[place_of_least(column(gaps, m))];
+    const double apart = separation(sample, prototypes, sizes, neighbour, movable[m]);
+    if (apart < least) std::tie(least, kept, spare) = std::tuple(apart, neighbour, movable[m]);
+  }
+  if (spare < 0) return false;
+
+  Matrix<T>& centers = prototypes.centers;
+  if (const double weight = sizes.weights()[spare]; weight > 0) {
+    const auto share = static_cast<T>(weight / (weight + sizes.weights()[kept]));
+    centers.row(kept) += share * (centers.row(spare) - centers.row(kept));
+  }
+  centers.row(spare) = place;
+  sample.geometry().project(centers);
+  std::erase(movable, spare);
+  return true;
+}
+
+}  // namespace soft_clustering::detail

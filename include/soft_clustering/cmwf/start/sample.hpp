@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "soft_clustering/cmwf/passes/block_scanner.hpp"
+
+namespace soft_clustering::detail {
+
+/// Some rows of a table, copied. Every rank holds the same.
+template <class T>
+class Sample {
+ public:
+  /// `rows` count those of all ranks. `weights` is empty if all are 1.
+  Sample(const Points<T>& table, const std::vector<Index>& rows, const Eigen::VectorXd& weights)
+      : Sample(table,
+               converted<T>(
+                   gather_rows(table.source(), table.range(), rows, table.settings().threads)),
+               weights) {}
+
+  /// Any rows, in the caller's units, seen in the table's frame.
+  Sample(const Points<T>& table, Matrix<T> rows, const Eigen::VectorXd& weights)
+      : rows_(std::move(rows)),
+        source_(rows_),
+        points_(source_, weights, {table.masked(), true, table.settings().threads}, table.frame()) {
+  }
+
+  Sample(const Sample&) = delete;
+  Sample& operator=(const Sample&) = delete;
+
+  const Points<T>& points() const { return points_; }
+
+ private:
+  Matrix<T> rows_;
+  StridedSource<T> source_;
+  Points<T> points_;
+};
+
+/// Ascending rows of the whole table, drawn in proportion to their weights.
+template <class T>
+std::vector<Index> draw_rows(const Points<T>& points, Index count, Random& random) {
+  const Collective& ranks = points.ranks();
+  const std::vector<double> totals = ranks.gather(sum(entries(points.weights())));
+  if (sum(totals) == 0) return random.spread_sample(points.range().total, count);
+  Eigen::MatrixXd drawn = Eigen::MatrixXd::Zero(count, 1);
+  const double before = sum(Values(totals).first(ranks.rank()));
+  const double after = sum(Values(totals).first(ranks.rank() + 1));
+  double running = before;
+  for (Index s = 0, next = 0; s < count; ++s) {
+    const double target = (s + random.uniform()) / count * sum(totals);
+    if (target < before || target >= after) continue;
+    while (next < points.rows() && running <= target) running += points.weights()[next++];
+    drawn(s) = static_cast<double>(points.range().first + next - 1);
+  }
+  ranks.sum(drawn);
+  return {drawn.data(), drawn.data() + count};
+}
+
+/// The weights of the rows of all ranks.
+template <class T>
+Eigen::VectorXd all_weights(const Points<T>& points) {
+  Eigen::MatrixXd all = Eigen::MatrixXd::Zero(points.range().total, 1);
+  for (Index i = 0; i < points.rows(); ++i)
+    all(points.range().first + i) = points.weight_as_given(i);
+  points.ranks().sum(all);
+  return all;
+}
+
+/// The rows on which starts are compared: all of a small table, and of a large one some that are
+/// drawn by weight and then count alike.
+template <class T>
+Sample<T> sample_for_search(const Points<T>& points, Index n_clusters, Random& random) {
+  constexpr Index rows_for_each_cluster = 64;  // place a centre to an eighth of its radius
+  constexpr Index least_rows = 4096;           // show a cluster of one row in a thousand
+  const Index size = std::max(least_rows, rows_for_each_cluster * n_clusters);
+  const Index n = points.range().total;
+  if (n > 2 * size) return {points, draw_rows(points, size, random), {}};
+  return {points, random.spread_sample(n, n), all_weights(points)};
+}
+
+}  // namespace soft_clustering::detail

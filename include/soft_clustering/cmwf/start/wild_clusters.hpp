@@ -1,0 +1,159 @@
+// Keeping wild rows from taking the centres of a start. The distances here are squared, and so are
+// the factors between them.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "soft_clustering/cmwf/start/cluster_sizes.hpp"
+#include "soft_clustering/cmwf/start/search.hpp"
+
+namespace soft_clustering::detail {
+
+/// Fewer rows than this are no group, however close together.
+inline constexpr Index least_group = 3;
+
+/// A start, and the distance from its centres beyond which a row is an outlier.
+template <class T>
+struct FencedStart : Start<T> {
+  double fence = std::numeric_limits<double>::max();
+};
+
+/// A search gives a centre to whatever lowers the objective most, and a few far rows often do. This
+/// searches again without them, and gives a far group its centre back only if K leaves room.
+template <class T>
+class WildClusterGuard {
+ public:
+  WildClusterGuard(BlockScanner<T>& sample, FitContext<T>& context)
+      : sample_(sample), context_(context), k_(context.options.n_clusters) {}
+
+  /// `first` is what the search found from `rung`, on all of the sample.
+  FencedStart<T> review(const Start<T>& first, Index rung) {
+    Start<T> start = first;
+    Bulk bulk = find_bulk(start.prototypes);
+    const double first_extent = bulk.extent;
+    for (Index round = 0; round < most_rounds && set_aside_suspects(start, bulk); ++round) {
+      StartSearch<T> search(sample_, context_);
+      const Matrix<T> seeds = search.seeds();
+      if (seeds.rows() < k_) return keep(first, first_extent);  // the rest cannot fill K clusters
+      start = search.climb(seeds, rung);
+      bulk = find_bulk(start.prototypes);
+    }
+    if (sample_.aside().empty()) return {start, fence(bulk.radius, bulk.extent)};
+
+    std::vector<Index> movable = all_indices(k_);
+    std::stable_sort(groups_.begin(), groups_.end(),
+                     [](const Group& a, const Group& b) { return a.weight > b.weight; });
+    Index seated = 0;
+    for (const Group& group : groups_) {
+      if (!move_spare_center(sample_, start.prototypes, movable, group.center)) break;
+      bulk.radius = std::max(bulk.radius, group.radius);
+      ++seated;
+    }
+    if (seated == n_suspects_) return keep(first, first_extent);
+    return {start, std::min(fence(bulk.radius, bulk.extent), inside_strays(start, bulk))};
+  }
+
+ private:
+  /// A small cluster is suspect from 3 radii off the bulk, which is 5 standard deviations in the
+  /// plane. Any row is an outlier from 8, which the tails of skewed tables seldom reach.
+  static constexpr double suspect_radii = 3 * 3, outlier_radii = 8 * 8;
+
+  /// A cluster is small below a fifth of an equal share, and never from a fifteenth of all rows.
+  static constexpr double small_share = 0.2, least_divisor = 3;
+
+  /// A suspect is a group if its radius is under half its distance from the bulk.
+  static constexpr double group_radius = 0.5 * 0.5;
+
+  /// Each round uncovers rows that wilder ones hid. Heavy tails take two or three.
+  static constexpr Index most_rounds = 8;
+
+  /// The clusters that are not small.
+  struct Bulk {
+    ClusterSizes sizes;
+    std::vector<Index> clusters{}, others{};
+    double radius = 0;  // the largest of theirs
+    double extent = 0;  // the largest distance between two of them
+  };
+
+  struct Group {
+    Matrix<T> center;
+    double weight, radius;
+  };
+
+  /// Tied values can make the radius 0, and no row within the table's own extent is wild.
+  static double fence(double radius, double extent, double radii = outlier_radii) {
+    const double distance = std::max(radii * radius, extent);
+    return distance > 0 ? distance : std::numeric_limits<double>::max();
+  }
+
+  Bulk find_bulk(const Prototypes<T>& prototypes) {
+    Bulk bulk{ClusterSizes(sample_, prototypes)};
+    const std::vector<double>& weights = bulk.sizes.weights();
+    const double limit = small_share * sum(weights) / std::max<double>(k_, least_divisor);
+    for (Index j = 0; j < k_; ++j) (weights[j] > limit ? bulk.clusters : bulk.others).push_back(j);
+    const Eigen::MatrixXd gaps = sample_.geometry().between(prototypes);
+    for (const Index j : bulk.clusters) {
+      bulk.radius = std::max(bulk.radius, bulk.sizes.radius(j));
+      for (const Index other : bulk.clusters) bulk.extent = std::max(bulk.extent, gaps(other, j));
+    }
+    return bulk;
+  }
+
+  /// If a small cluster lies far from the bulk, sets aside all rows that do, and returns true.
+  bool set_aside_suspects(const Start<T>& start, const Bulk& bulk) {
+    if (bulk.others.empty() || context_.monitor.cancelled()) return false;
+    const Nearest from_bulk = find_nearest(sample_, take_clusters(start.prototypes, bulk.clusters));
+    const auto off_bulk = [&](Index i) { return from_bulk.distance[i]; };
+    const double reach = fence(bulk.radius, bulk.extent, suspect_radii);
+    const Index before = n_suspects_;
+    for (const Index j : bulk.others) {
+      const double distance = bulk.sizes.quantile(j, 0.5, off_bulk);
+      if (distance <= reach) continue;
+      ++n_suspects_;
+      const std::span<const Index> rows = bulk.sizes.rows(j);
+      const double radius = bulk.sizes.radius(j);
+      if (sample_.points().count(rows) < least_group) {
+        strays_.insert(strays_.end(), rows.begin(), rows.end());
+      } else if (radius < group_radius * distance) {
+        groups_.push_back({start.prototypes.centers.row(j), bulk.sizes.weights()[j], radius});
+      }
+    }
+    if (n_suspects_ == before) return false;
+    std::vector<Index> aside;
+    for (Index i = 0; i < sample_.points().rows(); ++i) {
+      const bool already = std::binary_search(sample_.aside().begin(), sample_.aside().end(), i);
+      if (already || off_bulk(i) > reach) aside.push_back(i);
+    }
+    sample_.set_aside(std::move(aside));
+    return true;
+  }
+
+  /// A fence that leaves outside it each lone row that took a centre.
+  double inside_strays(const Start<T>& start, const Bulk& bulk) {
+    constexpr double margin = 0.5;  // for the centres to move in the final run
+    const Nearest nearest = find_nearest(sample_, start.prototypes);
+    double least = std::numeric_limits<double>::max();
+    for (const Index i : strays_) least = std::min(least, margin * nearest.distance[i]);
+    return std::max(least, fence(bulk.radius, 0, suspect_radii));
+  }
+
+  /// All of its clusters are real.
+  FencedStart<T> keep(const Start<T>& start, double extent) {
+    sample_.set_aside({});
+    const ClusterSizes sizes(sample_, start.prototypes);
+    double radius = 0;
+    for (Index j = 0; j < k_; ++j) radius = std::max(radius, sizes.radius(j));
+    return {start, fence(radius, extent)};
+  }
+
+  BlockScanner<T>& sample_;
+  FitContext<T>& context_;
+  Index k_;
+  Index n_suspects_ = 0;
+  std::vector<Group> groups_;
+  std::vector<Index> strays_;
+};
+
+}  // namespace soft_clustering::detail
