@@ -4,31 +4,37 @@
 #include <string>
 #include <string_view>
 
+#include "soft_clustering/core/base.hpp"
 #include "soft_clustering/json/cmwf.hpp"
+#include "soft_clustering/json/columns.hpp"
 #include "soft_clustering/json/evclus.hpp"
-#include "soft_clustering/json/model_columns.hpp"
+#include "soft_clustering/preparation/prepare.hpp"
 
 namespace soft_clustering {
 
-/// A model as JSON text, from which it predicts the same bits on the same machine.
+/// A model and the preparation of its input, as JSON text. It predicts the same bits on the same
+/// machine.
 ///
-///     const std::string text = SavedModel(fcm.model()).text();
-///     const auto model = SavedModel::parse(text).get<CMWFModel<weights::G1>>();
+///     const std::string text = SavedModel(fcm.model(), columns).text();
+///     const Labels labels = SavedModel::parse(text).predict(X).labels;
 ///
 /// Text that is no valid model throws std::invalid_argument.
 class SavedModel {
  public:
-  static constexpr std::uint64_t format_version = 2;
-  static constexpr std::size_t max_bytes = std::size_t{1} << 30;
+  static constexpr std::uint64_t format_version = 2;  ///< written; every earlier one is read too
+  static constexpr std::size_t max_bytes = std::size_t{1} << 30;  ///< of the text
 
+  /// `model` is an EVCLUSModel or a CMWFModel that was fitted on prepare(X, columns). Throws
+  /// std::invalid_argument if the two do not agree.
   template <class Model>
   explicit SavedModel(const Model& model, ModelColumns columns = {})
-      : kind_(detail::ModelFormat<Model>::kind()),
+      : kind_(kind_of(model)),
         model_(detail::ModelFormat<Model>::write(model)),
         columns_(std::move(columns)) {
     check_columns(model);
   }
 
+  /// Reads what text() or the tool wrote. The model itself is checked by predict() and get().
   static SavedModel parse(std::string_view text) {
     check_size(text);
     return reading([&] {
@@ -43,42 +49,61 @@ class SavedModel {
       SavedModel saved;
       saved.kind_ = std::move(file.at("kind"));
       saved.model_ = std::move(file.at("model"));
-      const detail::Json& columns = file.at("columns");
-      for (const detail::Json& name : detail::array_in(columns.at("names"))) {
-        saved.columns_.names.push_back(detail::name_from_json(name));
-      }
-      columns.at("mean").get_to(saved.columns_.mean);
-      columns.at("scale").get_to(saved.columns_.scale);
+      saved.columns_ = detail::columns_from_json(file.at("columns"));
+      detail::refuse_unknown_keys(file, {{"format", 0},
+                                         {"version", 0},
+                                         {"kind", 0},
+                                         {"model", 0},
+                                         {"columns", detail::columns_to_json(saved.columns_)}});
       return saved;
     });
   }
 
+  /// The file's content. Throws std::invalid_argument if that has more than max_bytes.
   std::string text() const {
-    detail::Json names = detail::Json::array();
-    for (const std::string& name : columns_.names) names.push_back(detail::name_to_json(name));
-    const detail::Json columns{
-        {"names", names}, {"mean", columns_.mean}, {"scale", columns_.scale}};
     // By hand, so that the version comes first and the long part last.
     std::string out = std::string("{\n\"format\": \"") + format_name +
                       "\",\n\"version\": " + std::to_string(format_version) +
-                      ",\n\"kind\": " + kind_.dump() + ",\n\"columns\": " + columns.dump() +
+                      ",\n\"kind\": " + kind_.dump() +
+                      ",\n\"columns\": " + detail::columns_to_json(columns_).dump() +
                       ",\n\"model\": " + model_.dump() + "\n}\n";
     check_size(out);
     return out;
   }
 
-  /// Whether the method, the weight and the scalar type are those of Model.
-  template <class Model>
-  bool holds() const {
-    return kind_ == detail::ModelFormat<Model>::kind();
+  /// The memberships and labels of new rows, which are prepared as the fitted ones were. X has the
+  /// columns() of the input, in its units; under a model of dissimilarities, one for each fitted
+  /// object. `n_threads` 0 is all cores. Throws std::invalid_argument if X does not fit, or if the
+  /// model has a weight or geometry of your own, which only get() can name.
+  SoftPartition<double> predict(const MatrixInput auto& X, Index n_threads = 0) const {
+    if (!columns_.changes_values()) return predict_prepared(X, n_threads);
+    return predict_prepared(prepare(X, columns_), n_threads);
   }
 
+  /// Whether get<Model>() has the right type: the method, and the weight, scalar and geometry.
+  template <class Model>
+  bool holds() const {
+    if constexpr (requires { detail::ModelFormat<Model>::holds(kind_); }) {
+      return detail::ModelFormat<Model>::holds(kind_);
+    } else {
+      return kind_ == detail::ModelFormat<Model>::kind();
+    }
+  }
+
+  /// The model itself, for its centres or masses. Its rows are those of prepare(X, columns()).
+  /// Throws std::invalid_argument unless holds<Model>().
   template <class Model>
   Model get() const {
-    if (!holds<Model>()) {
-      detail::refuse("the model is ", kind(), ", not ", detail::ModelFormat<Model>::kind().dump());
-    }
-    Model model = reading([&] { return detail::ModelFormat<Model>::read(model_); });
+    using Format = detail::ModelFormat<Model>;
+    if (!holds<Model>()) detail::refuse("the model is ", kind(), ", not ", Format::kind().dump());
+    Model model = reading([&] {
+      if constexpr (requires { Format::read(model_, kind_); }) {
+        return Format::read(model_, kind_);
+      } else {
+        return Format::read(model_);
+      }
+    });
+    detail::refuse_unknown_keys(model_, Format::write(model));
     check_columns(model);
     return model;
   }
@@ -86,12 +111,40 @@ class SavedModel {
   /// For messages, such as {"method":"fcm","scalar":"double","weight":"g1"}.
   std::string kind() const { return kind_.dump(-1, ' ', true).substr(0, 200); }
 
+  /// The columns of the input, and their preparation.
   const ModelColumns& columns() const { return columns_; }
 
  private:
   static constexpr const char* format_name = "soft_clustering model";
 
   SavedModel() = default;
+
+  template <class Model>
+  static detail::Json kind_of(const Model& model) {
+    if constexpr (requires { detail::ModelFormat<Model>::kind(model); }) {
+      return detail::ModelFormat<Model>::kind(model);
+    } else {
+      return detail::ModelFormat<Model>::kind();
+    }
+  }
+
+  SoftPartition<double> predict_prepared(const MatrixInput auto& X, Index n_threads) const {
+    const auto ready = [&](auto model) {
+      model.allow_missing |= !columns_.categories.empty();  // an unseen category is a missing cell
+      return model;
+    };
+    if (holds<EVCLUSModel>()) {
+      const auto partition = ready(get<EVCLUSModel>()).extend(X, n_threads);
+      return {partition.pignistic(), partition.labels()};
+    }
+    const auto assign = [&](const auto& model) {
+      auto found = model.predict(X, n_threads);
+      return SoftPartition<double>{detail::converted<double>(std::move(found.memberships)),
+                                   std::move(found.labels)};
+    };
+    if (holds<AnyCMWFModel<float>>()) return assign(ready(get<AnyCMWFModel<float>>()));
+    return assign(ready(get<AnyCMWFModel<double>>()));
+  }
 
   template <class Read>
   static std::invoke_result_t<Read> reading(const Read& read) {
@@ -111,16 +164,8 @@ class SavedModel {
 
   template <class Model>
   void check_columns(const Model& model) const {
-    const Index width = detail::ModelFormat<Model>::n_columns(model);
-    const auto& [names, mean, scale] = columns_;
-    if ((!names.empty() && std::ssize(names) != width) ||
-        (!mean.empty() && std::ssize(mean) != width) || mean.size() != scale.size()) {
-      detail::refuse("the model has ", width, " columns, but ", names.size(), " names, ",
-                     mean.size(), " means and ", scale.size(), " scales");
-    }
-    for (const double divisor : scale) detail::require_above("a column's scale", divisor, 0);
-    detail::require_finite("the columns' means",
-                           Eigen::VectorXd::Map(mean.data(), std::ssize(mean)));
+    detail::check_columns(columns_,
+                          columns_.n_inputs(detail::ModelFormat<Model>::n_columns(model)));
   }
 
   detail::Json kind_;

@@ -13,6 +13,7 @@ if(NOT TARGET FastFloat::fast_float)
   soft_clustering_fetch_headers(FastFloat FastFloat::fast_float
                                 https://github.com/fastfloat/fast_float.git v3.9.0 include)
 endif()
+find_package(Iconv REQUIRED)
 
 option(SOFT_CLUSTERING_FUZZ "Build the tool's libFuzzer targets (Clang only)" OFF)
 if(SOFT_CLUSTERING_FUZZ)
@@ -20,21 +21,17 @@ if(SOFT_CLUSTERING_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Reading and writing files, which needs neither the library nor its dependencies.
-add_library(soft_cluster_files STATIC
-  input/cells.cpp input/columns.cpp input/header.cpp input/layout.cpp input/matrix.cpp
-  input/npy.cpp input/pairs.cpp input/phylip.cpp input/placement.cpp input/readers.cpp
-  input/records.cpp input/square.cpp input/table.cpp output/output_files.cpp output/text.cpp
-  report/plots.cpp report/projection.cpp report/report.cpp report/svg.cpp)
+# Reading and writing files. Most of these include neither Eigen nor the estimators.
+file(GLOB file_sources CONFIGURE_DEPENDS input/*.cpp output/*.cpp report/*.cpp)
+add_library(soft_cluster_files STATIC ${file_sources})
 target_include_directories(soft_cluster_files PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(soft_cluster_files PRIVATE FastFloat::fast_float)
-target_compile_features(soft_cluster_files PUBLIC cxx_std_20)
+target_link_libraries(soft_cluster_files
+  PUBLIC soft_clustering::soft_clustering PRIVATE FastFloat::fast_float Iconv::Iconv)
 
-add_library(soft_cluster_fit STATIC fit/evclus.cpp fit/fcm.cpp fit/json.cpp)
-target_link_libraries(soft_cluster_fit
-  PUBLIC soft_cluster_files soft_clustering::soft_clustering nlohmann_json::nlohmann_json)
+add_library(soft_cluster_fit STATIC fit/evclus.cpp fit/fcm.cpp fit/json.cpp fit/prepare.cpp)
+target_link_libraries(soft_cluster_fit PUBLIC soft_cluster_files nlohmann_json::nlohmann_json)
 
-add_executable(soft-cluster commands.cpp main.cpp)
+add_executable(soft-cluster blank_rows.cpp commands.cpp describe.cpp main.cpp)
 target_link_libraries(soft-cluster PRIVATE soft_cluster_fit CLI11::CLI11)
 target_compile_definitions(soft-cluster PRIVATE SOFT_CLUSTER_VERSION="${PROJECT_VERSION}")
 set_target_properties(soft-cluster PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -45,13 +42,20 @@ if(SOFT_CLUSTERING_INSTALL)
 endif()
 
 if(SOFT_CLUSTERING_TESTS)
-  add_executable(tool_tests tests/commands_test.cpp tests/json_test.cpp tests/readers_test.cpp)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/*_test.cpp)
+  add_executable(tool_tests ${test_sources})
+  set_target_properties(tool_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_source_files_properties(tests/json_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(tool_tests PRIVATE soft_cluster_fit test_support)
   target_compile_options(tool_tests PRIVATE -O0)
   target_compile_definitions(tool_tests PRIVATE TOOL_FOLDER="$<TARGET_FILE_DIR:soft-cluster>"
-                             FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/models")
+                             FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests"
+                             DATA="${SOFT_CLUSTERING_DATA_DIR}")
   add_dependencies(tool_tests soft-cluster)
   add_test(NAME tool COMMAND tool_tests)
+  if(EXISTS "${SOFT_CLUSTERING_DATA_DIR}/tables")
+    add_test(NAME tool_public COMMAND tool_tests "[public]")
+  endif()
 endif()
 
 if(SOFT_CLUSTERING_FUZZ)

@@ -1,20 +1,20 @@
-// The course of each command: read, fit or predict, describe, write.
+// The course of each command: read, prepare, fit or predict, describe, write.
 #include <algorithm>
-#include <map>
+#include <cerrno>
 
+#include "blank_rows.hpp"
+#include "describe.hpp"
 #include "fit/fit.hpp"
 #include "input/cells.hpp"
 #include "input/readers.hpp"
-#include "input/standardize.hpp"
 #include "output/output_files.hpp"
-#include "output/text.hpp"
+#include "output/summary.hpp"
+#include "output/tables.hpp"
 #include "report/report.hpp"
 #include "sample.hpp"
 
 namespace tool {
 namespace {
-
-using soft_clustering::ModelColumns;
 
 std::string file_title(const std::string& path) {
   return path == "-" ? "standard input" : path;
@@ -36,52 +36,42 @@ Dataset read_data(const std::string& path, const InputOptions& options) {
   return read_file(path, [&](const Bytes& bytes) { return read_dataset(bytes, options); });
 }
 
-Dataset read_input(const Settings& settings, const ModelColumns& columns = {}) {
-  InputOptions options = settings.reading;
-  options.model_columns = columns.names;
-  Dataset data = read_data(settings.input, options);
-  if (settings.labels_file.empty()) {
-    if (data.labels.empty() && !options.labels.empty()) {
-      throw InputError("dissimilarities have no column of labels. Give --labels-file");
-    }
-    return data;
-  }
-  data.labels = read_file(settings.labels_file, [&](const Bytes& bytes) {
-    return read_labels(bytes.view, data.n_objects);
+// A file that names the objects of the input, and so has its encoding.
+template <class Read>
+auto read_about(const Dataset& data, const std::string& path, const Settings& settings,
+                const Read& read) {
+  return read_file(path, [&](const Bytes& bytes) {
+    return read(decoded(bytes, settings.reading.encoding).view, data);
   });
+}
+
+Dataset read_input(const Settings& settings, const std::optional<ModelColumns>& model = {}) {
+  InputOptions options = settings.reading;
+  if (options.similarity || options.symmetrize)
+    options.content = std::max(options.content, Content::dissimilarities);
+  options.model = model;
+  options.numbers_only = settings.standardize_rows;
+  options.keeps_text = !settings.report.empty();
+  options.doubts_features = !model && settings.metric.empty();
+  Dataset data = read_data(settings.input, options);
+  if (!settings.labels_file.empty()) {
+    data.labels = read_about(data, settings.labels_file, settings, read_labels);
+  } else if (data.labels.codes.empty() && !options.labels.empty()) {
+    throw InputError("dissimilarities have no column of labels. Give --labels-file");
+  }
   return data;
 }
 
-Numbers as_clustered(const Dataset& data, const ModelColumns& columns) {
-  const std::size_t width = std::max(columns.names.size(), columns.mean.size());
-  if (width != 0 && width != data.columns.size()) {
-    throw InputError("the model has ", counted(width, "column"), ", but the file gives ",
-                     data.columns.size(), ": ", listed(data.columns), ". Choose with --columns");
-  }
-  return standardized(data.values, columns.mean, columns.scale);
-}
-
-// New objects for a model of dissimilarities have a column for each fitted object.
-ModelColumns model_columns(const Dataset& data, bool standardize) {
-  ModelColumns columns;
-  if (data.columns_are_named) columns.names = data.columns;
-  if (data.form != Form::features) columns.names = data.names;
-  if (standardize) {
-    const Moments moments(data.values);
-    columns.mean = moments.mean;
-    columns.scale = moments.scale();
-  }
-  return columns;
-}
-
 // Centres have the model's columns; masses are those of a result file, or all columns.
-Numbers read_start(const Settings& settings, const ModelColumns& columns) {
+Numbers read_start(const Settings& settings, ModelColumns columns) {
   if (settings.start_file.empty()) return {};
+  InputOptions options{.footer = 0, .drop_rows = {"none"}, .model = ModelColumns{}};
   if (settings.command == Command::fcm) {
-    return as_clustered(read_data(settings.start_file, {.model_columns = columns.names}), columns);
+    options.model = columns;
+    if (columns.standardize_rows) columns = {};  // the centres are profiles already
+    return prepared(read_data(settings.start_file, options), columns);
   }
-  InputOptions options;
-  for (const std::string& name : read_data(settings.start_file, {}).columns) {
+  for (const std::string& name : read_data(settings.start_file, options).columns) {
     if (name.starts_with("mass_") || name == "ignorance") options.columns.push_back(name);
   }
   return read_data(settings.start_file, options).values;
@@ -103,107 +93,104 @@ std::pair<std::ptrdiff_t, std::ptrdiff_t> cluster_range(std::string_view text, s
   return {low, high};
 }
 
-// Objects without a true label do not count.
-void add_agreement(const Dataset& data, Clustering& result) {
-  std::map<std::string_view, int> classes;
-  std::vector<int> truth, found;
-  for (std::size_t i = 0; i < data.labels.size(); ++i) {
-    const std::string& label = data.labels[i];
-    if (label.empty() || label == "NA" || lower_case(label) == "nan") continue;
-    truth.push_back(classes.try_emplace(label, static_cast<int>(classes.size())).first->second);
-    found.push_back(result.labels[i]);
+Problem pose_problem(const Dataset& data, const ModelColumns& columns, const Settings& settings) {
+  const auto [k_min, k_max] = cluster_range(settings.clusters, data.n_objects);
+  Problem problem{data,
+                  data.form == Form::features ? prepared(data, columns) : Numbers{},
+                  k_min,
+                  k_max,
+                  data.n_missing > 0,
+                  read_start(settings, columns),
+                  data.weights};
+  if (problem.scans() && (problem.start.rows > 0 || !data.weights.empty())) {
+    throw InputError("with sample weights or a given start, -k must be one number");
   }
-  if (truth.empty()) throw InputError("no object has a true label");
-  result.facts.push_back({"ari", adjusted_rand_index(truth, found)});
-  if (truth.size() < data.n_objects)
-    result.facts.push_back({"n_labelled", std::uint64_t{truth.size()}});
-}
-
-void describe(const Dataset& data, const ModelColumns& columns, Clustering& result) {
-  std::vector<Fact> facts{{"n_objects", std::uint64_t{data.n_objects}}};
-  if (data.form == Form::features) {
-    facts.push_back({"columns_used", data.columns});
-    if (!data.unused_columns.empty()) facts.push_back({"columns_not_used", data.unused_columns});
-    facts.push_back({"standardized", !columns.mean.empty()});
+  if (!settings.must_link.empty()) {
+    problem.must_link = read_about(data, settings.must_link, settings, read_object_pairs);
   }
-  facts.push_back({data.form == Form::features ? "missing_cells" : "unknown_pairs",
-                   std::uint64_t{data.n_missing}});
-  facts.push_back({"n_clusters", std::uint64_t{result.n_clusters()}});
-  facts.push_back({"cluster_sizes", result.sizes()});
-  result.facts.insert(result.facts.begin(), facts.begin(), facts.end());
-  result.notes.insert(result.notes.begin(), data.notes.begin(), data.notes.end());
-  if (!data.labels.empty()) add_agreement(data, result);
+  if (!settings.cannot_link.empty()) {
+    problem.cannot_link = read_about(data, settings.cannot_link, settings, read_object_pairs);
+  }
+  return problem;
 }
 
 // Opened before the work, so that a bad path costs no time.
 struct Outputs {
   explicit Outputs(const Settings& s)
-      : files({s.input, s.model, s.labels_file, s.start_file}),
+      : files({s.input, s.model, s.labels_file, s.start_file, s.must_link, s.cannot_link}),
         result(files.open(s.output)),
+        centers(files.open(s.centers)),
         report(files.open(s.report)),
-        model(files.open(s.save)),
-        summary(s.output == "-" || s.report == "-" || s.save == "-" ? stderr : stdout) {}
+        model(files.open(s.save)) {}
 
+  // Whoever closed the stream wants no summary.
   void finish(const std::string& text) {
     files.commit();
-    if (std::fputs(text.c_str(), summary) < 0 || std::fflush(summary) != 0) {
+    std::FILE* const summary = files.take_standard_output() ? stderr : stdout;
+    if ((std::fputs(text.c_str(), summary) < 0 || std::fflush(summary) != 0) && errno != EBADF) {
       throw InputError("cannot print the summary");
     }
   }
 
   OutputFiles files;
   OutputFile* result;
+  OutputFile* centers;
   OutputFile* report;
   OutputFile* model;
-  std::FILE* summary;
 };
 
-void deliver(const Settings& settings, const Dataset& data, const Numbers& clustered,
-             const Clustering& result, Outputs& out) {
-  if (out.result)
-    write_result(data, result, [&](std::string_view text) { out.result->write(text); });
+void deliver(const Settings& settings, const ReportInput& input, Outputs& out) {
+  const auto& [data, clustered, metric, has_profiles, result] = input;
+  if (out.result) {
+    write_result(data, result, settings.top.value_or(0),
+                 [&](std::string_view text) { out.result->write(text); });
+  }
+  if (out.centers) out.centers->write(centers_csv(data, result));
   if (out.report) {
     const std::string name = file_title(settings.input);
-    out.report->write(report_html(name.substr(name.rfind('/') + 1), data, clustered, result));
+    out.report->write(valid_utf8(report_html(name.substr(name.rfind('/') + 1), input)));
   }
-  out.finish(settings.json ? summary_json(result) : summary_text(result));
+  out.finish(settings.json ? summary_json(data, result) : summary_text(result));
 }
 
 void run_fit(const Settings& settings, Outputs& out) {
-  const Dataset data = read_input(settings);
-  const ModelColumns columns = model_columns(data, settings.standardize);
-  const auto [k_min, k_max] = cluster_range(settings.clusters, data.n_objects);
-  const Problem problem{data, standardized(data.values, columns.mean, columns.scale), k_min, k_max,
-                        read_start(settings, columns)};
-  if (problem.scans() && (problem.start.rows > 0 || !data.weights.empty())) {
-    throw InputError("with sample weights or a given start, -k must be one number");
-  }
-  Fit fit = (settings.command == Command::evclus ? fit_evclus : fit_fcm)(problem, settings);
+  Dataset data = read_input(settings);
+  const ModelColumns columns = plan_columns(data, settings, data.notes);
+  const Problem problem = pose_problem(data, columns, settings);
+  const BlankRows blanks(data);
+  const auto method = settings.command == Command::evclus ? fit_evclus : fit_fcm;
+  Fit fit = method(blanks.without(problem), settings);
+  fit.result = blanks.put_back(std::move(fit.result));
+  fit.result.centers = restored(fit.result.centers, columns);
   describe(data, columns, fit.result);
   if (out.model) out.model->write(save_model({fit.model, columns}));
-  deliver(settings, data, problem.values, fit.result, out);
+  const bool has_profiles = columns.standardize_rows || settings.metric == "correlation";
+  deliver(settings, {data, problem.values, settings.metric, has_profiles, fit.result}, out);
 }
 
 void run_predict(const Settings& settings, Outputs& out) {
   const Saved saved =
       read_file(settings.model, [](const Bytes& bytes) { return load_model(bytes.view); });
   const Dataset data = read_input(settings, saved.columns);
-  const Numbers values = as_clustered(data, saved.columns);
-  Clustering result = predict(*saved.model, values, settings);
+  const Numbers values = prepared(data, saved.columns);
+  const BlankRows blanks(data);
+  Clustering result = blanks.put_back(predict(*saved.model, blanks.without(values), settings));
   describe(data, saved.columns, result);
-  deliver(settings, data, values, result, out);
+  const std::string metric = metric_of(*saved.model);
+  const bool has_profiles = saved.columns.standardize_rows || metric == "correlation";
+  deliver(settings, {data, values, metric, has_profiles, result}, out);
 }
 
 void run_demo(const Settings& settings, Outputs& out) {
   const std::string csv = demo_sample();
   const Dataset data = read_dataset({csv}, {.labels = "group"});
-  std::string text = "A built-in sample: three groups of points, and two points between them.\n";
+  std::string text(demo_introduction);
   for (const auto method : {fit_evclus, fit_fcm}) {
     Clustering result = method({data, data.values, 3, 3}, settings).result;
     describe(data, {}, result);
     text += '\n' + summary_text(result) + '\n' + last_rows_text(data, result, n_telling_rows);
     if (out.report && method == fit_evclus) {
-      out.report->write(report_html("the built-in sample", data, data.values, result));
+      out.report->write(report_html("the built-in sample", {data, data.values, "", false, result}));
     }
   }
   if (out.result) out.result->write(csv);
@@ -213,6 +200,7 @@ void run_demo(const Settings& settings, Outputs& out) {
 }  // namespace
 
 void run_command(const Settings& settings) {
+  if (settings.top == 0U) throw InputError("--top must be at least 1");
   Outputs out(settings);
   if (settings.command == Command::demo) return run_demo(settings, out);
   if (settings.command == Command::predict) return run_predict(settings, out);

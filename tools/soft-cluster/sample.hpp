@@ -9,6 +9,9 @@
 
 namespace tool {
 
+inline constexpr std::string_view demo_introduction =
+    "A built-in sample: three groups of points, and two points between them.\n";
+
 // The last rows of the sample show what soft clustering is for.
 inline constexpr std::size_t n_telling_rows = 3;
 

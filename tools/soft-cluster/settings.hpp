@@ -19,7 +19,10 @@ struct Settings {
   std::string labels_file{};
   std::string start_file{};
   InputOptions reading{};
-  bool standardize = false;
+  std::string must_link{};
+  std::string cannot_link{};
+  std::optional<bool> standardize{};
+  bool standardize_rows = false;
 
   std::string clusters{};  // "4" or "2..8"
   std::uint64_t seed = 0;
@@ -38,8 +41,12 @@ struct Settings {
   std::optional<double> m{};
   std::optional<double> beta{};
   std::optional<double> noise{};
+  std::string order{};
 
   std::string output{};
+  std::optional<std::size_t> top{};
+  bool belief = false;
+  std::string centers{};
   std::string report{};
   std::string save{};
   bool json = false;

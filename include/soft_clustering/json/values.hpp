@@ -36,6 +36,18 @@ inline Json parse_shallow(std::string_view text) {
   return Json::parse(text, check);
 }
 
+/// Refuses a key that `known`, which is what we would write, lacks: it is misspelt, and what it was
+/// meant to set would be lost.
+inline void refuse_unknown_keys(const Json& given, const Json& known) {
+  if (!given.is_object() || !known.is_object()) return;
+  for (auto entry = given.begin(); entry != given.end(); ++entry) {
+    if (!known.contains(entry.key())) {
+      refuse("the model has the unknown key ", Json(entry.key()).dump(-1, ' ', true).substr(0, 60));
+    }
+    refuse_unknown_keys(entry.value(), known.at(entry.key()));
+  }
+}
+
 inline const Json& array_in(const Json& value) {
   if (!value.is_array()) refuse("the model has a ", value.type_name(), " in place of an array");
   return value;
@@ -82,23 +94,6 @@ Matrix<Scalar> matrix_from_json(const Json& rows) {
   Matrix<Scalar> matrix(std::ssize(rows), rows.empty() ? 0 : std::ssize(rows[0]));
   for (Index i = 0; i < matrix.rows(); ++i) matrix.row(i) = vector_from_json<Scalar>(rows[i]);
   return matrix;
-}
-
-/// JSON strings are Unicode, so a name that is not UTF-8 becomes an array of its bytes.
-inline Json name_to_json(const std::string& name) {
-  Json text = name;
-  const auto dumped = [&](Json::error_handler_t on_error) {
-    return text.dump(-1, ' ', false, on_error);
-  };
-  if (dumped(Json::error_handler_t::ignore) == dumped(Json::error_handler_t::replace)) return text;
-  return std::vector<std::uint8_t>(name.begin(), name.end());
-}
-
-inline std::string name_from_json(const Json& value) {
-  if (value.is_string()) return value.get<std::string>();
-  std::string name;
-  for (const Json& byte : array_in(value)) name += static_cast<char>(count_in(byte, "byte", 255));
-  return name;
 }
 
 }  // namespace soft_clustering::detail

@@ -1,47 +1,14 @@
 // Between the tool's plain types and the library's, for both methods.
 #pragma once
 
-#include <soft_clustering/soft_clustering.hpp>
+#include <soft_clustering/scan.hpp>
 
 #include "fit/model.hpp"
+#include "fit/numbers_source.hpp"
 #include "messages.hpp"
 #include "output/progress_line.hpp"
 
 namespace tool {
-
-// Shows Numbers to the library where they lie.
-class NumbersSource : public sc::MatrixSource<double> {
- public:
-  explicit NumbersSource(const Numbers& values) : values_(values) {}
-
-  sc::Index rows() const override { return static_cast<sc::Index>(values_.rows); }
-  sc::Index cols() const override { return static_cast<sc::Index>(values_.columns); }
-
-  void copy_block(sc::Index row, sc::Index col, Block out) const override {
-    for (sc::Index c = 0; c < out.cols(); ++c) {
-      for (sc::Index r = 0; r < out.rows(); ++r) out(r, c) = values_(row + r, col + c);
-    }
-  }
-
- private:
-  const Numbers& values_;
-};
-
-inline std::optional<Eigen::MatrixXd> to_matrix(const Numbers& values) {
-  if (values.rows == 0) return {};
-  Eigen::MatrixXd matrix(values.rows, values.columns);
-  NumbersSource(values).copy_block(
-      0, 0, {matrix.data(), matrix.rows(), matrix.cols(), Eigen::OuterStride<>(matrix.rows())});
-  return matrix;
-}
-
-inline Numbers to_numbers(Eigen::MatrixXd matrix) {
-  const auto owner = std::make_shared<const Eigen::MatrixXd>(std::move(matrix));
-  return {{owner, owner->data()},
-          static_cast<std::size_t>(owner->rows()),
-          static_cast<std::size_t>(owner->cols()),
-          true};
-}
 
 inline Clustering to_clustering(std::string method, const sc::Labels& labels,
                                 Eigen::MatrixXd memberships) {
@@ -56,7 +23,7 @@ Options common_options(const Problem& problem, const Settings& settings, Progres
   options.n_init = settings.n_init.value_or(options.n_init);
   options.tol = settings.tol.value_or(options.tol);
   options.random_state = settings.seed;
-  options.allow_missing = problem.data.n_missing > 0;
+  options.allow_missing = problem.has_gaps;
   options.n_threads = settings.threads;
   options.observer = [&progress](const sc::Progress& now) {
     progress.show(now.run, now.iteration, now.objective);

@@ -1,6 +1,7 @@
 // EVCLUS, on features or dissimilarities.
 #include <cmath>
 #include <soft_clustering/evclus.hpp>
+#include <soft_clustering/metrics/adjusted_rand_index.hpp>
 
 #include "fit/bridge.hpp"
 #include "input/cells.hpp"
@@ -13,7 +14,8 @@ constexpr sc::Index shepard_pairs = 2000;
 sc::Scaling scaling_of(const std::string& text) {
   if (text == "auto") return sc::Scaling::automatic();
   if (text == "max") return sc::Scaling::max();
-  if (const double d0 = read_cell(text, {}).value; d0 > 0) return sc::Scaling::gaussian(d0);
+  if (const double d0 = read_plain_number(text).value_or(0); d0 > 0)
+    return sc::Scaling::gaussian(d0);
   throw InputError("--scaling is ", in_quotes(text), ", not auto, max or a distance above 0");
 }
 
@@ -27,8 +29,7 @@ sc::EVCLUSOptions options_for(const Problem& problem, const Settings& settings,
                               ProgressLine& progress) {
   auto options = common_options<sc::EVCLUSOptions>(problem, settings, progress);
   if (problem.data.form != Form::features) options.metric = sc::Metric::precomputed;
-  if (settings.metric == "manhattan") options.metric = sc::Metric::manhattan;
-  if (settings.metric == "cosine") options.metric = sc::Metric::cosine;
+  if (!settings.metric.empty()) options.metric = sc::metric_named(settings.metric);
   options.scaling = scaling_of(settings.scaling);
   options.focal_sets = focal_sets_of(settings.focal_sets);
   options.init_masses = to_matrix(problem.start);
@@ -36,15 +37,6 @@ sc::EVCLUSOptions options_for(const Problem& problem, const Settings& settings,
   if (settings.landmarks) options.coverage = sc::Coverage::landmarks;
   options.n_landmarks = settings.landmarks.value_or(options.n_landmarks);
   return options;
-}
-
-void refuse_likely_dissimilarities(const Numbers& values) {
-  if (values.rows != values.columns || values.rows < 3) return;
-  for (std::size_t i = 0; i < values.rows; ++i) {
-    if (values(i, i) != 0) return;
-  }
-  throw InputError("the table is square with a zero diagonal. Give --precomputed if it holds ",
-                   "dissimilarities, or --metric euclidean if it holds features");
 }
 
 sc::PairList known_pairs(const Dataset& data) {
@@ -56,7 +48,8 @@ sc::PairList known_pairs(const Dataset& data) {
   return list;
 }
 
-Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCLUSModel& model) {
+Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCLUSModel& model,
+                    const Settings& settings) {
   Clustering result = to_clustering("EVCLUS", partition.labels(), partition.pignistic());
   const Numbers masses = to_numbers(partition.masses());
   for (std::size_t s = 0; s < masses.columns; ++s) {
@@ -66,7 +59,19 @@ Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCL
     result.details.push_back({s == result.n_clusters() ? "ignorance" : name, masses, s});
     if (!set.empty()) continue;
     result.outlyingness = to_numbers(partition.empty_mass());
-    result.facts.push_back({"n_outliers", std::uint64_t{partition.outliers().size()}});
+  }
+  for (const sc::Index i : partition.outliers()) result.outliers.push_back(i);
+  if (settings.belief) {
+    result.beliefs = to_numbers(partition.belief());
+    result.plausibilities = to_numbers(partition.plausibility());
+  }
+  result.representatives.resize(result.n_clusters());
+  for (std::size_t i = 0; i < result.labels.size(); ++i) {
+    const int k = result.labels[i];
+    auto& typical = result.representatives[k];
+    const auto is_surer = [&](std::size_t a, std::size_t b) { return masses(a, k) > masses(b, k); };
+    typical.insert(std::upper_bound(typical.begin(), typical.end(), i, is_surer), i);
+    if (typical.size() > n_representatives) typical.pop_back();
   }
   const bool is_gaussian = model.scaling.kind() == sc::Scaling::Kind::gaussian;
   result.facts.push_back({"scaling", std::string(is_gaussian ? "gaussian" : "max")});
@@ -78,7 +83,7 @@ Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCL
 template <class Input>
 Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, ScanTable scan,
            const Settings& settings) {
-  Clustering result = describe(evclus.partition(), evclus.model());
+  Clustering result = describe(evclus.partition(), evclus.model(), settings);
   result.facts.push_back({"stress", evclus.stress()});
   result.facts.push_back({"stress_is_estimate", evclus.stress_is_estimate()});
   add_outcome(evclus, std::move(scan), result);
@@ -105,11 +110,10 @@ Fit fit_evclus(const Problem& problem, const Settings& settings) {
   const sc::EVCLUSOptions options = options_for(problem, settings, progress);
   const Dataset& data = problem.data;
   if (data.form == Form::features) {
-    if (settings.metric.empty()) refuse_likely_dissimilarities(data.values);
     return fit_matrix(options, NumbersSource(problem.values), problem, settings);
   }
   const auto n = static_cast<sc::Index>(data.n_objects);
-  if (data.form == Form::pairs && std::isnan(data.absent)) {
+  if (data.is_thin_list()) {
     if (!problem.scans()) {
       const sc::PairList list = known_pairs(data);
       return finish(sc::EVCLUS<double>(options).fit(list), list, {}, settings);
@@ -121,14 +125,20 @@ Fit fit_evclus(const Problem& problem, const Settings& settings) {
     }
   }
   const auto between = [&](sc::Index i, sc::Index j) { return data.dissimilarity(i, j); };
-  return fit_matrix(options, sc::pairwise(n, between), problem, settings);
+  return fit_matrix(options, sc::Pairwise(n, between, false), problem, settings);
 }
 
 Clustering predict(const Model& model, const Numbers& values, const Settings& settings) {
   if (const auto* fcm = std::get_if<FcmModel>(&model.method))
     return predict_fcm(*fcm, values, settings);
   const auto& evclus = std::get<sc::EVCLUSModel>(model.method);
-  return describe(evclus.extend(NumbersSource(values), settings.threads), evclus);
+  return describe(evclus.extend(NumbersSource(values), settings.threads), evclus, settings);
+}
+
+Choices evclus_choices() {
+  Choices choices{{sc::metric_names.begin(), sc::metric_names.end()}};
+  std::erase(choices.metrics, sc::name_of(sc::Metric::precomputed));  // has an option of its own
+  return choices;
 }
 
 double adjusted_rand_index(const std::vector<int>& a, const std::vector<int>& b) {

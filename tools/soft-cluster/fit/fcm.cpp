@@ -1,14 +1,10 @@
-// Fuzzy c-means, for each weight.
-#include <soft_clustering/cmwf_fuzzy_c_means.hpp>
+// Fuzzy c-means.
+#include <soft_clustering/any_fuzzy_c_means.hpp>
 
 #include "fit/bridge.hpp"
 
 namespace tool {
 namespace {
-
-std::string weight_name(const FcmModel& model) {
-  return concat('g', model.index() + 1);
-}
 
 Clustering describe(const FcmModel& model, const sc::Labels& labels, Eigen::MatrixXd memberships,
                     const Eigen::VectorXd& noise, double objective) {
@@ -16,38 +12,45 @@ Clustering describe(const FcmModel& model, const sc::Labels& labels, Eigen::Matr
   if (noise.size() > 0) {
     result.outlyingness = to_numbers(noise);
     result.details.push_back({"noise", result.outlyingness});
-    result.facts.push_back(
-        {"n_outliers", static_cast<std::uint64_t>((noise.array() > 0.5).count())});
+    for (sc::Index i = 0; i < noise.size(); ++i) {
+      if (noise[i] > 0.5) result.outliers.push_back(i);
+    }
   }
-  result.facts.push_back({"weight", weight_name(model)});
-  const auto add_parameter = [&]<class Weight>(const sc::CMWFModel<Weight>& fitted) {
-    if constexpr (sc::HasM<Weight>) result.facts.push_back({"m", fitted.weight.m()});
-    if constexpr (sc::HasBeta<Weight>) result.facts.push_back({"beta", fitted.weight.beta()});
-  };
-  std::visit(add_parameter, model);
+  result.facts.push_back({"metric", std::string(model.geometry.name())});
+  result.facts.push_back({"weight", std::string(model.weight.name())});
+  if (const auto m = model.weight.m()) result.facts.push_back({"m", *m});
+  if (const auto beta = model.weight.beta()) result.facts.push_back({"beta", *beta});
   result.facts.push_back({"objective", objective});
   return result;
 }
 
-// Without a parameter, the fit may adapt the weight.
-template <class Weight>
-sc::CMWFFuzzyCMeans<Weight> make_estimator(const sc::CMWFOptions& options,
-                                           const Settings& settings) {
-  if ((settings.m && !sc::HasM<Weight>) || (settings.beta && !sc::HasBeta<Weight>)) {
-    throw InputError("-m belongs to the weights g1 and g3, and --beta to g6 and g7");
+// The members of each cluster that are nearest its centre.
+void add_representatives(const Eigen::MatrixXd& distances, Clustering& result) {
+  result.representatives.resize(result.n_clusters());
+  for (std::size_t i = 0; i < result.labels.size(); ++i) {
+    const int k = result.labels[i];
+    std::vector<std::size_t>& nearest = result.representatives[k];
+    const auto is_nearer = [&](std::size_t a, std::size_t b) {
+      return distances(a, k) < distances(b, k);
+    };
+    nearest.insert(std::upper_bound(nearest.begin(), nearest.end(), i, is_nearer), i);
+    if (nearest.size() > n_representatives) nearest.pop_back();
   }
-  if constexpr (sc::HasM<Weight> || sc::HasBeta<Weight>) {
-    if (const auto parameter = settings.m ? settings.m : settings.beta) {
-      return {options, Weight(*parameter)};
-    }
-  }
-  return sc::CMWFFuzzyCMeans<Weight>(options);
 }
 
-template <class Weight>
-Fit finish(const sc::CMWFFuzzyCMeans<Weight>& fcm, ScanTable scan) {
+Fit finish(const sc::AnyFuzzyCMeans<double>& fcm, const sc::MatrixSource<double>& features,
+           ScanTable scan, const Settings& settings) {
+  const FcmModel& model = fcm.model();
   Clustering result =
-      describe(fcm.model(), fcm.labels(), fcm.memberships(), fcm.noise(), fcm.objective());
+      describe(model, fcm.labels(), fcm.memberships(), fcm.noise(), fcm.objective());
+  result.centers = to_numbers(model.centers);
+  const std::vector<sc::Index>& set_aside = fcm.outliers();
+  result.outliers.insert(result.outliers.end(), set_aside.begin(), set_aside.end());
+  std::sort(result.outliers.begin(), result.outliers.end());
+  result.outliers.erase(std::unique(result.outliers.begin(), result.outliers.end()),
+                        result.outliers.end());
+  if (!settings.report.empty())
+    add_representatives(model.distances(features, settings.threads), result);
   add_outcome(fcm, std::move(scan), result);
   result.facts.push_back({"collapsed", fcm.collapsed()});
   if (fcm.collapsed()) {
@@ -55,20 +58,7 @@ Fit finish(const sc::CMWFFuzzyCMeans<Weight>& fcm, ScanTable scan) {
         "Two centres have merged, or a cluster is empty. Try fewer clusters, or the weight g1, g6 "
         "or g7 without a parameter.");
   }
-  return {std::move(result), to_model(fcm.model())};
-}
-
-template <class Weight>
-Fit fit_with(const sc::CMWFOptions& options, const Problem& problem, const Settings& settings) {
-  const NumbersSource source(problem.values);
-  const sc::MatrixSource<double>& features = source;
-  const std::vector<double>& weights = problem.data.weights;
-  auto fcm = make_estimator<Weight>(options, settings);
-  if (!problem.scans()) {
-    return finish(fcm.fit(features, Eigen::VectorXd::Map(weights.data(), std::ssize(weights))), {});
-  }
-  const auto scan = sc::scan_clusters(fcm, features, problem.k_min, problem.k_max);
-  return finish(scan.best, to_table(scan.rows, "objective"));
+  return {std::move(result), to_model(model)};
 }
 
 }  // namespace
@@ -78,18 +68,35 @@ Fit fit_fcm(const Problem& problem, const Settings& settings) {
   auto options = common_options<sc::CMWFOptions>(problem, settings, progress);
   options.noise_distance = settings.noise;
   options.init_centers = to_matrix(problem.start);
-  Fit fit;
-  for_each_weight([&]<class Weight>(const sc::CMWFModel<Weight>& empty) {
-    if (weight_name(empty) == settings.weight) fit = fit_with<Weight>(options, problem, settings);
-  });
-  return fit;
+  if (settings.order == "centers") options.order = sc::ClusterOrder::centers;
+  sc::CMWFChoice choice{settings.weight, settings.m, settings.beta};
+  if (!settings.metric.empty()) choice.geometry = settings.metric;
+  auto fcm = sc::make_fuzzy_c_means(options, choice);
+  const NumbersSource source(problem.values);
+  const sc::MatrixSource<double>& features = source;
+  if (!problem.scans()) {
+    fcm.fit(features, Eigen::VectorXd::Map(problem.weights.data(), std::ssize(problem.weights)));
+    return finish(fcm, features, {}, settings);
+  }
+  const auto scan = sc::scan_clusters(fcm, features, problem.k_min, problem.k_max);
+  return finish(scan.best, features, to_table(scan.rows, "objective"), settings);
 }
 
 Clustering predict_fcm(const FcmModel& model, const Numbers& values, const Settings& settings) {
-  sc::CMWFPrediction<double> found = std::visit(
-      [&](const auto& fitted) { return fitted.predict(NumbersSource(values), settings.threads); },
-      model);
-  return describe(model, found.labels, std::move(found.memberships), found.noise, found.objective);
+  if (settings.belief) throw InputError("--belief needs a model of EVCLUS");
+  const NumbersSource source(values);
+  const sc::MatrixSource<double>& features = source;
+  sc::CMWFPrediction<double> found = model.predict(features, settings.threads);
+  Clustering result =
+      describe(model, found.labels, std::move(found.memberships), found.noise, found.objective);
+  if (!settings.report.empty())
+    add_representatives(model.distances(features, settings.threads), result);
+  return result;
+}
+
+Choices fcm_choices() {
+  return {{sc::AnyGeometry::names.begin(), sc::AnyGeometry::names.end()},
+          {sc::AnyWeight::names.begin(), sc::AnyWeight::names.end()}};
 }
 
 }  // namespace tool

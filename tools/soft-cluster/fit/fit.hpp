@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <soft_clustering/json/model_columns.hpp>
 #include <string>
 #include <string_view>
 
@@ -14,12 +13,25 @@ namespace tool {
 
 struct Model;
 
+// How the table is to be prepared. What the user did not ask for gets a note.
+ModelColumns plan_columns(const Dataset& data, const Settings& settings,
+                          std::vector<std::string>& notes);
+Numbers prepared(const Dataset& data, const ModelColumns& columns);
+// Prepared rows in the input's units.
+Numbers restored(const Numbers& rows, const ModelColumns& columns);
+// Points out cells such as -999.
+std::vector<std::string> notes_on_strays(const Dataset& data);
+
 struct Problem {
   const Dataset& data;
-  Numbers values;  // data.values, or their standardised form
+  Numbers values;  // the features, prepared
   std::ptrdiff_t k_min = 0;
   std::ptrdiff_t k_max = 0;
+  bool has_gaps = false;
   Numbers start{};  // centres or masses; or 0 x 0
+  std::vector<double> weights{};
+  std::vector<ObjectPair> must_link{};
+  std::vector<ObjectPair> cannot_link{};
 
   bool scans() const { return k_max > k_min; }
 };
@@ -32,17 +44,30 @@ struct Fit {
 Fit fit_evclus(const Problem& problem, const Settings& settings);
 Fit fit_fcm(const Problem& problem, const Settings& settings);
 
+// The library's names, for the command line.
+struct Choices {
+  std::vector<std::string> metrics;
+  std::vector<std::string> weights{};
+};
+
+Choices evclus_choices();
+Choices fcm_choices();
+
 struct Saved {
   std::shared_ptr<const Model> model;
-  soft_clustering::ModelColumns columns;
+  ModelColumns columns;
 };
 
 std::string save_model(const Saved& saved);
 Saved load_model(std::string_view text);
 Clustering predict(const Model& model, const Numbers& values, const Settings& settings);
+// As --metric names it.
+std::string metric_of(const Model& model);
 
 double adjusted_rand_index(const std::vector<int>& a, const std::vector<int>& b);
 
-std::string summary_json(const Clustering& result);
+std::string summary_json(const Dataset& data, const Clustering& result);
+// With the replacement character for bytes that are not UTF-8.
+std::string valid_utf8(const std::string& text);
 
 }  // namespace tool

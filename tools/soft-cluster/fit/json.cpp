@@ -7,23 +7,25 @@ namespace tool {
 
 std::string save_model(const Saved& saved) {
   const auto text = [&](const auto& model) { return sc::SavedModel(model, saved.columns).text(); };
-  if (const auto* evclus = std::get_if<sc::EVCLUSModel>(&saved.model->method)) return text(*evclus);
-  return std::visit(text, std::get<FcmModel>(saved.model->method));
+  return std::visit(text, saved.model->method);
 }
 
 Saved load_model(std::string_view text) {
   const sc::SavedModel file = sc::SavedModel::parse(text);
-  std::shared_ptr<const Model> model;
-  const auto load_as = [&]<class Kind>(const Kind& /*empty*/) {
-    if (file.holds<Kind>()) model = std::make_shared<Model>(Model{file.get<Kind>()});
-  };
-  load_as(sc::EVCLUSModel{});
-  for_each_weight(load_as);
-  if (!model) throw std::invalid_argument("the tool has no model of the kind " + file.kind());
-  return {model, file.columns()};
+  Model model = file.holds<sc::EVCLUSModel>() ? Model{file.get<sc::EVCLUSModel>()}
+                                              : Model{file.get<FcmModel>()};
+  // New rows may have gaps where the fitted ones had none.
+  std::visit([](auto& fitted) { fitted.allow_missing = true; }, model.method);
+  return {std::make_shared<Model>(std::move(model)), file.columns()};
 }
 
-std::string summary_json(const Clustering& result) {
+std::string metric_of(const Model& model) {
+  const auto* fcm = std::get_if<FcmModel>(&model.method);
+  return std::string(fcm ? fcm->geometry.name()
+                         : sc::name_of(std::get<sc::EVCLUSModel>(model.method).metric));
+}
+
+std::string summary_json(const Dataset& data, const Clustering& result) {
   nlohmann::ordered_json summary{{"method", result.method}};
   for (const Fact& fact : result.facts) {
     std::visit([&](const auto& value) { summary[fact.key] = value; }, fact.value);
@@ -33,8 +35,26 @@ std::string summary_json(const Clustering& result) {
     entry[result.scan.header[0]] = static_cast<std::uint64_t>(row[0]);
     for (std::size_t j = 1; j < row.size(); ++j) entry[result.scan.header[j]] = row[j];
   }
+  for (std::size_t k = 0; k < result.centers.rows; ++k) {
+    auto& center = summary["centers"].emplace_back();
+    for (std::size_t j = 0; j < result.centers.columns; ++j) {
+      const double x = result.centers(k, j);
+      if (data.is_categorical(j)) {
+        center.push_back(data.categories[j][static_cast<std::size_t>(x)]);
+      } else {
+        center.push_back(x);
+      }
+    }
+  }
+  for (const auto& typical : result.representatives)
+    summary["representatives"].push_back(data.names_of(typical));
   summary["notes"] = result.notes;
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+std::string valid_utf8(const std::string& text) {
+  using Json = nlohmann::json;
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace tool

@@ -15,12 +15,7 @@ void try_as(const SavedModel& file) {
   const std::string text = SavedModel(model, file.columns()).text();
   if (SavedModel(SavedModel::parse(text).get<Model>(), file.columns()).text() != text) std::abort();
   const auto width = std::max<Index>(std::ssize(file.columns().names), 1);
-  const Eigen::MatrixXd row = Eigen::MatrixXd::Constant(1, width, 1.5);
-  if constexpr (std::is_same_v<Model, EVCLUSModel>) {
-    model.extend(row, 1);
-  } else {
-    model.predict(row, 1);
-  }
+  file.predict(Eigen::MatrixXd::Ones(1, width).eval(), 1);
 }
 
 }  // namespace
@@ -29,8 +24,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   try {
     const SavedModel file = SavedModel::parse({reinterpret_cast<const char*>(bytes), size});
     try_as<EVCLUSModel>(file);
-    try_as<CMWFModel<weights::G1>>(file);
-    try_as<CMWFModel<weights::G6>>(file);
+    try_as<AnyCMWFModel<double>>(file);
   } catch (const std::invalid_argument&) {
     return 0;
   }

@@ -17,7 +17,7 @@ void require(bool holds) {
 void check(const Dataset& data) {
   const std::size_t n = data.n_objects;
   require(n > 0 && (data.names.empty() || data.names.size() == n));
-  require(data.labels.empty() || data.labels.size() == n);
+  require(data.labels.codes.empty() || data.labels.codes.size() == n);
   require(data.form != Form::features || data.columns.size() == data.values.columns);
   std::size_t n_missing = 0;
   for (std::size_t i = 0; i < n; ++i) {
@@ -40,6 +40,8 @@ InputOptions options_for(std::string_view reader, unsigned choice) {
   if (reader == "phylip") options.content = Content::phylip;
   if (reader == "pairs") options.content = Content::pairs;
   options.absent = choice & 1 ? "far" : "unknown";
+  if (choice & 8)
+    options.similarity = options.symmetrize = options.keeps_text = options.doubts_features = true;
   if (choice & 16) options.decimal = choice & 2 ? ',' : '.';
   if (choice & 32) options.header = (choice & 4) != 0;
   if (choice & 64) std::tie(options.labels, options.names) = std::pair("2", "1");

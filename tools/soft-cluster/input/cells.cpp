@@ -54,7 +54,7 @@ Cell read_plain(std::string_view text) {
   if (text.empty() || end != text.data() + text.size()) return {Cell::text};
   if (std::isnan(value)) return {};
   // Some versions of fast_float report an underflow, and all give 0 for it.
-  if (std::isinf(value)) return {Cell::unusable};
+  if (std::isinf(value)) return {Cell::unusable, value};
   return {Cell::number, value};
 }
 
@@ -114,12 +114,12 @@ bool may_separate_thousands(std::string_view number, std::size_t mark) {
          leading_digits(number.substr(mark + 1)) == 3;
 }
 
-}  // namespace
+// As SAS and Stata write a missing cell: . or .a to .z.
+bool is_dot_code(std::string_view text) {
+  return text.starts_with('.') && text.size() <= 2;
+}
 
-Cell read_cell(std::string_view text, const InputOptions& options) {
-  if (std::find(options.missing.begin(), options.missing.end(), text) != options.missing.end()) {
-    return {};
-  }
+Cell read_unmarked(std::string_view text, const InputOptions& options) {
   if (const double x = read_short(text, options.decimal); !std::isnan(x)) return {Cell::number, x};
   const std::size_t comma = text.find(',');
   const char decimal = options.decimal ? options.decimal : comma == text.npos ? '.' : ',';
@@ -136,10 +136,25 @@ Cell read_cell(std::string_view text, const InputOptions& options) {
   cell = read_local(text, decimal, options.decimal);
   if (cell.kind != Cell::text) return cell;
   if (text.size() <= 4 &&
-      std::count(missing_words.begin(), missing_words.end(), lower_case(text))) {
+      (is_dot_code(text) ||
+       std::count(missing_words.begin(), missing_words.end(), lower_case(text)))) {
     return {};
   }
   return {resembles_number(text) ? Cell::unusable : Cell::text};
+}
+
+}  // namespace
+
+Cell read_cell(std::string_view text, const InputOptions& options) {
+  const Cell cell = read_unmarked(text, options);
+  if (options.missing.empty()) return cell;
+  const auto& numbers = options.missing_numbers;
+  return is_marked(text, options) || std::count(numbers.begin(), numbers.end(), cell.value) ? Cell{}
+                                                                                            : cell;
+}
+
+bool is_marked(std::string_view text, const InputOptions& options) {
+  return std::find(options.missing.begin(), options.missing.end(), text) != options.missing.end();
 }
 
 std::optional<std::size_t> read_count(std::string_view text) {
@@ -147,6 +162,16 @@ std::optional<std::size_t> read_count(std::string_view text) {
   std::size_t count = std::numeric_limits<std::size_t>::max();  // stays so on overflow
   std::from_chars(text.data(), text.data() + text.size(), count);
   return count;
+}
+
+std::optional<double> read_plain_number(std::string_view text) {
+  const Cell cell = read_local(text, '.', false);
+  return cell.kind == Cell::number ? std::optional(cell.value) : std::nullopt;
+}
+
+std::string shortest(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
 std::string lower_case(std::string_view text) {

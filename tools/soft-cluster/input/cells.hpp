@@ -21,7 +21,7 @@ struct Cell {
     text,
   };
   Kind kind = missing;
-  double value = missing_value;
+  double value = missing_value;  // infinite for inf
 
   bool is_numeric() const { return kind == number || kind == unusable; }
 };
@@ -29,8 +29,17 @@ struct Cell {
 // Takes either decimal mark unless the options give one, and then also thousands separators.
 Cell read_cell(std::string_view text, const InputOptions& options);
 
+// Whether --missing names this very text.
+bool is_marked(std::string_view text, const InputOptions& options);
+
 // The value of a cell that holds nothing but digits.
 std::optional<std::size_t> read_count(std::string_view text);
+
+// A finite number as C writes it, which is how options give theirs.
+std::optional<double> read_plain_number(std::string_view text);
+
+// The fewest digits that read back as the same bits.
+std::string shortest(double value);
 
 std::string lower_case(std::string_view text);
 

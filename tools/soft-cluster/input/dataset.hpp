@@ -1,10 +1,15 @@
 // What every reader produces.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "input/factor.hpp"
 
 namespace tool {
 
@@ -35,33 +40,53 @@ struct ListedPair {
   double dissimilarity = 0;
 };
 
+using ObjectPair = std::pair<std::size_t, std::size_t>;
+
 enum class Form {
   features,   // n x d
   square,     // n x n
+  averaged,   // n x n, of which each two mirror images count by their mean
   lower,      // n x n, of which only the part below the diagonal counts
   upper,      // n x n, of which only the part above the diagonal counts
   condensed,  // n (n - 1) / 2 x 1, in SciPy's order
-  pairs,      // `pairs`, and `absent` for all others
+  pairs,      // `pairs`
 };
 
 struct Dataset {
   Form form = Form::features;
   std::size_t n_objects = 0;
   Numbers values{};
-  std::vector<ListedPair> pairs{};  // sorted by (i, j)
-  double absent = 0;                // NaN if unknown
-  std::size_t n_missing = 0;        // cells or pairs
+  std::vector<ListedPair> pairs{};                           // sorted by (i, j)
+  double absent = std::numeric_limits<double>::quiet_NaN();  // of a pair that the file leaves out
+  std::optional<double> similarity_top{};                    // set if the file holds similarities
+  std::size_t n_missing = 0;                                 // cells or pairs
 
-  std::vector<std::string> names{};    // empty if the file has none
-  std::vector<std::string> columns{};  // one for each feature
-  bool columns_are_named = false;      // by the file, each differently
-  std::vector<std::string> labels{};   // true classes; empty if not asked for
-  std::vector<double> weights{};       // empty if not asked for
+  std::vector<std::string> names{};                    // empty if the file has none
+  std::vector<std::string> columns{};                  // one for each feature
+  bool columns_are_named = false;                      // by the file, each differently
+  std::vector<std::vector<std::string>> categories{};  // none, or as in ModelColumns
+  Factor labels{};                // true classes; without codes if not asked for
+  std::vector<Factor> factors{};  // columns of categories, features or not, if asked for
+  std::vector<double> weights{};  // empty if not asked for
 
   std::vector<std::string> unused_columns{};  // each with the reason
   std::vector<std::string> notes{};           // how the file was understood
 
   std::string name(std::size_t i) const { return names.empty() ? std::to_string(i + 1) : names[i]; }
+  std::vector<std::string> names_of(const std::vector<std::size_t>& objects) const {
+    std::vector<std::string> found;
+    found.reserve(objects.size());
+    for (const std::size_t i : objects) found.push_back(name(i));
+    return found;
+  }
+  bool is_categorical(std::size_t j) const {
+    return j < categories.size() && !categories[j].empty();
+  }
+  // A list that leaves pairs out, which are unknown.
+  bool is_thin_list() const {
+    return form == Form::pairs && std::isnan(absent) &&
+           2 * pairs.size() < n_objects * (n_objects - 1);
+  }
 
   // For every form but features. NaN if unknown.
   double dissimilarity(std::size_t i, std::size_t j) const;

@@ -1,6 +1,8 @@
 #include "input/header.hpp"
 
 #include <cmath>
+#include <functional>
+#include <map>
 #include <set>
 #include <span>
 
@@ -21,19 +23,53 @@ std::size_t header_score(const Sample& sample, const Record& record) {
              : 0;
 }
 
+// Whether the separators are those of a sentence, as in "Survey, spring" above "1,2".
+bool is_prose(const Record& record, const Record& row) {
+  const auto has_space = [](const Record& r) {
+    return r.size() > 1 && r[1].data() > r.from.bytes.data() && r[1].data()[-1] == ' ';
+  };
+  return record.from.separator != ' ' && has_space(record) && !has_space(row);
+}
+
 // The fullest record above the first row of numbers.
-const Record* find_named_header(const Sample& sample, std::span<const Record> above) {
+const Record* find_named_header(const Sample& sample, std::span<const Record> above,
+                                const InputOptions& options) {
   const Record* header = nullptr;
   std::size_t best = 0;
   for (const Record& record : above) {
     const std::size_t score = header_score(sample, record);
     if (score == 0 || score < best) continue;
+    const bool is_rival = score == best && header->from.line + 1 == record.from.line &&
+                          !header->starts_with_hash() && !is_prose(*header, record);
     // Directly below a header, one word in the only numeric column is a typo.
-    const bool is_next = header != nullptr && header->from.line + 1 == record.from.line;
-    if (score == best && is_next && sample.numeric.size() < 2) continue;
+    if (is_rival && (sample.numeric.size() < 2 || record.starts_with_hash() ||
+                     !options.drop_rows.empty() || options.header == true)) {
+      continue;
+    }
+    if (is_rival && header->size() == record.size()) {
+      throw InputError(record.at(0), ": this line and the one above may both be the header. Give ",
+                       "--drop-rows 1 if this one holds units or the like, or --skip ",
+                       record.from.line - 1, " if it holds the names");
+    }
     std::tie(header, best) = std::pair(&record, score);
   }
   return header;
+}
+
+// In a table of text, the first full row if none of its cells comes again in its column.
+const Record* find_header_of_text(const Sample& sample, const InputOptions& options) {
+  const auto& all = sample.records;
+  const auto first = std::find_if(all.begin(), all.end(), [&](const Record& r) {
+    return r.size() == sample.width && 2 * r.filled() > sample.filled && !r.starts_with_hash();
+  });
+  if (first == all.end()) return nullptr;
+  const auto repeats = [&](const Record& row) {
+    for (std::size_t j = 0; j < sample.filled; ++j) {
+      if (!row[j].empty() && row[j] == (*first)[j]) return true;
+    }
+    return false;
+  };
+  return options.header == true || std::none_of(first + 1, all.end(), repeats) ? &*first : nullptr;
 }
 
 // Whether the numbers run as pandas' 0, 1, 2 or as years and wavelengths do.
@@ -121,10 +157,59 @@ void refuse_split_decimals(const Sample& sample, std::span<const Record> rows) {
                    ". Give --separator ';' for one column, or --separator ',' for two");
 }
 
+// "Survey results" above three numbers may be a title, or R's header above row names. R quotes
+// its names, or numbers the rows in order.
+void refuse_possible_title(const Sample& sample, const Record& header,
+                           std::span<const Record> rows) {
+  const bool counts_rows = read_count(rows.back()[0]).value_or(0) + 1 - rows.size() <= 1;
+  if ((header.from.separator != ' ' && !is_prose(header, rows[0])) || header.fields[0].quoted ||
+      sample.numeric[0] > 0 || counts_rows) {
+    return;
+  }
+  throw InputError(header.at(0), ": this may be a title, or a header above row names. Give --skip ",
+                   header.from.line, " for a title, or --header");
+}
+
 }  // namespace
+
+Sample::Sample(const Text& text, const InputOptions& options)
+    : records(sample_records(text)), options_(options) {
+  constexpr std::size_t most_titles = 10;  // more rows of text than these are the table
+  const auto has_number = [&](const Record& record) {
+    const auto is_numeric = [&](const Field& field) { return cell(field.text).is_numeric(); };
+    return std::any_of(record.fields.begin(), record.fields.end(), is_numeric);
+  };
+  std::map<std::size_t, std::vector<const Record*>> by_width;
+  const auto collect = [&](const auto& counts) {
+    for (const Record& record : records) {
+      if (!counts(record)) continue;
+      auto& alike = by_width[record.size()];
+      alike.push_back(&record);
+      if (alike.size() >= by_width[width].size()) width = record.size();
+    }
+  };
+  collect(has_number);
+  const auto is_text_row = [&](const Record& r) {
+    return (width == 0 || r.size() == width) && r.filled() > 1 && !has_number(r);
+  };
+  const std::size_t n_texts = std::count_if(records.begin(), records.end(), is_text_row);
+  const bool is_text = width == 0 || n_texts > most_titles;
+  if (width == 0 && records.size() < 2) throw InputError("there are no rows below the header");
+  if (is_text) collect(std::not_fn(has_number));
+  for (std::size_t j = 0; j < width; ++j) {
+    std::size_t numbers = 0, texts = 0;
+    for (const Record* record : by_width[width]) {
+      numbers += cell((*record)[j]).is_numeric();
+      texts += cell((*record)[j]).kind == Cell::text;
+      if (!(*record)[j].empty()) filled = j + 1;
+    }
+    if (numbers > 0 && numbers >= texts) numeric.push_back(j);
+  }
+}
 
 const Record* find_header(const Sample& sample, const InputOptions& options) {
   if (options.header == false) return nullptr;
+  if (sample.numeric.empty()) return find_header_of_text(sample, options);
   const auto& all = sample.records;
   const auto starts_data = [&](const Record& r) {
     // As "Survey, 2024" is, above a header.
@@ -135,16 +220,19 @@ const Record* find_header(const Sample& sample, const InputOptions& options) {
   const auto numbers = std::find_if(all.begin(), all.end(), starts_data);
   if (numbers == all.end()) return nullptr;
   const std::span rows(numbers, all.end());
-  const Record* header = find_named_header(sample, {all.begin(), numbers});
+  const Record* header = find_named_header(sample, {all.begin(), numbers}, options);
   if (header != nullptr && sample.is_one_short(*header)) {
     const bool may_be_title = header->size() == 1;
     if (may_be_title && header->from.separator == ',' && !options.separator) {
       refuse_split_decimals(sample, rows);
     }
-    if (has_row_names(sample, rows)) return header;
+    if (has_row_names(sample, rows)) {
+      if (!options.header && options.names.empty()) refuse_possible_title(sample, *header, rows);
+      return header;
+    }
     if (!may_be_title) {
       throw InputError(header->at(header->size()), ": the header is one name short, and the first ",
-                       "column does not hold row names. Add the name, or --skip the header");
+                       "column does not hold row names. Add the name, or --skip this line");
     }
     header = nullptr;
   }

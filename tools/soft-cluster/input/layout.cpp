@@ -1,6 +1,8 @@
 #include "input/layout.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "input/header.hpp"
 #include "input/limits.hpp"
@@ -10,7 +12,7 @@ namespace {
 
 void refuse_binary(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw InputError("this is UTF-16 text. Save it as CSV UTF-8");
+    throw InputError("this is UTF-16 text. Give --encoding utf-16");
   }
   for (const char* magic : {"PK\x03\x04", "\xD0\xCF\x11\xE0", "\x1F\x8B"}) {
     if (!bytes.starts_with(magic)) continue;
@@ -30,10 +32,20 @@ bool has_spaced_numbers(const std::vector<Record>& sample, const InputOptions& o
   });
 }
 
-// The separator that leaves the most text in numbers, which tells 1,5;2,5 from 1,5,2,5.
+// Whether most records have the same number of fields, and more than one.
+bool splits_evenly(const std::vector<Record>& sample) {
+  std::map<std::size_t, std::size_t> counts;
+  return std::any_of(sample.begin(), sample.end(), [&](const Record& record) {
+    return record.size() > 1 && 2 * ++counts[record.size()] > sample.size();
+  });
+}
+
+// The separator that leaves the most text in numbers, which tells 1,5;2,5 from 1,5,2,5. Without
+// numbers, the first that splits the rows evenly.
 char find_separator(Text text, const InputOptions& options) {
   char best = ';';  // for one column, in which a comma is then a decimal mark
   std::size_t most_bytes = 0;
+  bool is_split = false;
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
     text.separator = separator;
     std::size_t bytes = 0;
@@ -44,8 +56,10 @@ char find_separator(Text text, const InputOptions& options) {
         bytes += field.text.size();
       }
     }
-    if (separator == ' ' && most_bytes > 0 && !has_spaced_numbers(sample, options)) continue;
-    if (bytes > most_bytes) std::tie(best, most_bytes) = std::pair(separator, bytes);
+    if (separator == ' ' && is_split && !has_spaced_numbers(sample, options)) continue;
+    const bool is_even = !is_split && splits_evenly(sample);
+    if (bytes > most_bytes || is_even) std::tie(best, most_bytes) = std::pair(separator, bytes);
+    is_split |= is_even || bytes > 0;
   }
   return best;
 }
@@ -71,7 +85,7 @@ Text open_text(std::string_view bytes, const InputOptions& options) {
 
 Layout find_layout(const Text& text, const InputOptions& options) {
   const Sample sample(text, options);
-  Layout layout{.width = sample.filled};
+  Layout layout{.width = sample.filled, .has_numbers = !sample.numeric.empty()};
   const Record* first = find_header(sample, options);
   if (first != nullptr) {
     if (sample.is_one_short(*first)) layout.header.emplace_back();
@@ -83,7 +97,8 @@ Layout find_layout(const Text& text, const InputOptions& options) {
     take_record(layout.rows, header);
   } else {
     const auto is_title = [&](const Record& r) {
-      const bool is_one_text = r.filled() == 1 && sample.cell(r[0]).kind == Cell::text;
+      const bool is_one_text = (layout.has_numbers || sample.width > 1) && r.filled() == 1 &&
+                               sample.cell(r[0]).kind == Cell::text;
       return is_one_text || (r.size() != sample.width && !sample.cell(r[0]).is_numeric() &&
                              sample.count_numeric(r) == 0);
     };
@@ -92,6 +107,12 @@ Layout find_layout(const Text& text, const InputOptions& options) {
     layout.width = sample.width;
   }
   layout.title_lines = first - sample.records.data();
+  const auto& all = sample.records;
+  const auto is_hashed_row = [&](const Record& r) {
+    return r.starts_with_hash() && sample.is_full_row(r);
+  };
+  layout.names_have_hashes =
+      2 * std::count_if(all.begin(), all.end(), is_hashed_row) >= std::ssize(all) - 1;
   return layout;
 }
 

@@ -18,6 +18,8 @@ struct Layout {
   std::size_t width = 0;
   std::vector<std::string> header{};  // `width` names, or none
   std::size_t title_lines = 0;
+  bool has_numbers = true;
+  bool names_have_hashes = false;  // most rows start with #
 
   // R and pandas leave the column of row names without a name.
   bool starts_with_row_names() const { return width > 1 && !header.empty() && header[0].empty(); }

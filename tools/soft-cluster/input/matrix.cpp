@@ -128,6 +128,19 @@ bool starts_with_names(const std::vector<Row>& rows, const Heading& heading,
   return false;
 }
 
+// Rows and columns may be named in different styles, as R's X1 and 1 are, but not in two orders.
+void refuse_other_order(const std::vector<std::string>& header,
+                        const std::vector<std::string>& names, const Heading& heading) {
+  const std::set<std::string_view> known(names.begin(), names.end());
+  const auto is_known = [&](const std::string& name) { return known.contains(name); };
+  const auto [column, row] =
+      std::mismatch(header.begin(), header.end(), names.begin(), names.end());
+  if (column == header.end() || !std::all_of(header.begin(), header.end(), is_known)) return;
+  throw InputError(Position{heading.header_line, 1}, ": object ", row - names.begin() + 1, " is ",
+                   in_quotes(*column), " in the header, but ", in_quotes(*row),
+                   " among the rows. Put rows and columns in the same order");
+}
+
 std::vector<std::string> object_names(const std::vector<Row>& rows, const Heading& heading,
                                       const Placement& placed, bool named) {
   std::vector<std::string> header = heading.header;
@@ -154,6 +167,7 @@ std::vector<std::string> object_names(const std::vector<Row>& rows, const Headin
     throw InputError(Position{rows[0].line, 2}, ": a triangle without a zero diagonal describes ",
                      placed.n, " objects, but only ", rows.size(), " are named");
   }
+  refuse_other_order(header, names, heading);
   return names;
 }
 
@@ -176,7 +190,7 @@ Dataset read_matrix(const Text& text, const InputOptions& given) {
   }
   read_number.check_marks(text.separator);
 
-  const Placement placed = place_rows(rows, named);
+  const Placement placed = place_rows(rows, named, options.similarity == true);
   const std::size_t n = placed.n;
   std::vector<double> values;
   values.reserve(n * n);
@@ -192,8 +206,9 @@ Dataset read_matrix(const Text& text, const InputOptions& given) {
     const std::size_t column = j - placed.shape.first_column(i) + named + 1;
     return concat(Position{rows.at(i - placed.first_row).line, column});
   };
-  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate);
-  data.names = object_names(rows, heading, placed, named);
+  std::vector<std::string> names = object_names(rows, heading, placed, named);
+  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate, options);
+  data.names = std::move(names);
   return data;
 }
 

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <iomanip>
 
-#include "input/columns.hpp"
 #include "input/limits.hpp"
 #include "input/readers.hpp"
+#include "input/roles.hpp"
 #include "input/square.hpp"
 
 namespace tool {
@@ -35,23 +35,29 @@ double load_half(const char* bytes, bool swapped) {
 
 struct ElementType {
   std::string_view code;
+  std::string_view aliases;  // NumPy's other spellings, between spaces
   double (*read)(const char*, bool);
 
   std::size_t size() const { return code[1] - '0'; }
+  bool is_called(std::string_view name) const {
+    return name == code || aliases.find(concat(' ', name, ' ')) != aliases.npos;
+  }
 };
 
-constexpr std::array<ElementType, 12> element_types{{{"f8", load<double>},
-                                                     {"f4", load<float>},
-                                                     {"f2", load_half},
-                                                     {"i8", load<std::int64_t>},
-                                                     {"i4", load<std::int32_t>},
-                                                     {"i2", load<std::int16_t>},
-                                                     {"i1", load<std::int8_t>},
-                                                     {"u8", load<std::uint64_t>},
-                                                     {"u4", load<std::uint32_t>},
-                                                     {"u2", load<std::uint16_t>},
-                                                     {"u1", load<std::uint8_t>},
-                                                     {"b1", load<std::uint8_t>}}};
+constexpr std::array<ElementType, 12> element_types{{
+    {"f8", " d float64 double float ", load<double>},
+    {"f4", " f float32 single ", load<float>},
+    {"f2", " e float16 half ", load_half},
+    {"i8", " q l int64 int ", load<std::int64_t>},
+    {"i4", " i int32 ", load<std::int32_t>},
+    {"i2", " h int16 ", load<std::int16_t>},
+    {"i1", " b int8 ", load<std::int8_t>},
+    {"u8", " Q L uint64 ", load<std::uint64_t>},
+    {"u4", " I uint32 ", load<std::uint32_t>},
+    {"u2", " H uint16 ", load<std::uint16_t>},
+    {"u1", " B uint8 ", load<std::uint8_t>},
+    {"b1", " ? bool ", load<std::uint8_t>},
+}};
 
 // Removes everything before the array, and returns the dictionary without its spaces.
 std::string take_dictionary(std::string_view& bytes) {
@@ -67,8 +73,10 @@ std::string take_dictionary(std::string_view& bytes) {
   }
   std::string dictionary(bytes.substr(0, length));
   bytes.remove_prefix(length);
-  std::erase(dictionary, ' ');
+  std::erase_if(dictionary, [](unsigned char c) { return c <= ' '; });
   std::replace(dictionary.begin(), dictionary.end(), '"', '\'');
+  if (const std::size_t at = dictionary.find(":u'"); at != dictionary.npos)
+    dictionary.erase(at + 1, 1);
   return dictionary;
 }
 
@@ -82,7 +90,8 @@ std::string_view between(std::string_view dictionary, std::string_view before, c
 }
 
 // A vector is one column.
-std::pair<std::size_t, std::size_t> read_shape(std::string_view shape) {
+std::pair<std::size_t, std::size_t> read_shape(std::string shape) {
+  std::erase(shape, 'L');  // as Python 2 wrote them
   Text text{shape};
   Record sizes;
   if (take_record(text, sizes) && sizes.filled() <= 2) {
@@ -97,15 +106,17 @@ Numbers read_array(const Bytes& file, bool may_be_condensed) {
   std::string_view bytes = file.view;
   const std::string dictionary = take_dictionary(bytes);
   const std::string_view descr = between(dictionary, "'descr':'", "'");
-  const auto type = std::find_if(element_types.begin(), element_types.end(), [&](const auto& t) {
-    return descr.size() == 3 && descr.ends_with(t.code);
-  });
+  const std::string_view name = descr.substr(descr.find_first_of("<>=|") == 0);
+  const auto type = std::find_if(element_types.begin(), element_types.end(),
+                                 [&](const ElementType& t) { return t.is_called(name); });
   if (type == element_types.end()) {
     throw InputError("the array's type ", in_quotes(descr), " is not a real number");
   }
   const bool swapped = descr[0] == (std::endian::native == std::endian::big ? '<' : '>');
-  const bool column_major = between(dictionary, "'fortran_order':", ",}") == "True";
-  const auto [rows, columns] = read_shape(between(dictionary, "'shape':(", ")"));
+  const std::string_view order = between(dictionary, "'fortran_order':", ",}");
+  if (order != "True" && order != "False") throw InputError("fortran_order is ", in_quotes(order));
+  const bool column_major = order == "True";
+  const auto [rows, columns] = read_shape(std::string(between(dictionary, "'shape':(", ")")));
   column_limit.check(columns);
   if (!may_be_condensed || columns > 1) row_limit.check(rows);
   if (rows > bytes.size() / type->size() / columns) {
@@ -124,6 +135,25 @@ Numbers read_array(const Bytes& file, bool may_be_condensed) {
   return Numbers::owning(std::move(values), rows, columns, column_major);
 }
 
+// A copy in which the values of --missing are NaN; in float, they are rounded as the array's were.
+Numbers without_marks(const Numbers& array, const InputOptions& options) {
+  if (options.missing_numbers.empty()) return array;
+  std::vector<double> values;
+  values.reserve(array.rows * array.columns);
+  for (std::size_t i = 0; i < array.rows; ++i) {
+    for (std::size_t j = 0; j < array.columns; ++j) {
+      const double x = array(i, j);
+      const auto is_it = [&](double mark) {
+        return x == (array.single_precision ? static_cast<float>(mark) : mark);
+      };
+      const bool is_gap =
+          std::any_of(options.missing_numbers.begin(), options.missing_numbers.end(), is_it);
+      values.push_back(is_gap ? missing_value : x);
+    }
+  }
+  return Numbers::owning(std::move(values), array.rows, array.columns);
+}
+
 std::string locate(std::size_t i, std::size_t j) {
   return concat("row ", i + 1, ", column ", j + 1);
 }
@@ -132,24 +162,29 @@ Dataset select_features(const Numbers& array, const InputOptions& options) {
   const ColumnRoles roles = requested_roles({.width = array.columns}, options);
   const std::size_t n = array.rows, d = roles.features.size();
   if (d == 0) throw InputError("no column of features is left");
+  if (!options.categorical.empty() || !options.drop_rows.empty()) {
+    throw InputError("--categorical and --drop-rows need a table of text, not an array");
+  }
   Dataset data{.n_objects = n, .values = array};
+  FactorBuilder labels(options);
   for (const std::size_t j : roles.features) data.columns.push_back(column_title({}, j));
   const bool is_whole =
       d == array.columns && std::is_sorted(roles.features.begin(), roles.features.end());
-  const auto as_text = [](double x) { return concat(std::setprecision(17), x); };
   std::vector<double> chosen;
   if (!is_whole) chosen.reserve(n * d);
   for (std::size_t i = 0; i < n; ++i) {
     for (const std::size_t j : roles.features) {
       const double x = array(i, j);
-      if (std::isinf(x)) throw InputError(locate(i, j), " is infinite");
+      if (std::isinf(x))
+        throw InputError(locate(i, j), " is infinite. If that marks a gap, give --missing inf");
       data.n_missing += std::isnan(x);
       if (!is_whole) chosen.push_back(x);
     }
-    if (roles.names) data.names.push_back(as_text(array(i, *roles.names)));
-    if (roles.labels) data.labels.push_back(as_text(array(i, *roles.labels)));
+    if (roles.names) data.names.push_back(concat(std::setprecision(17), array(i, *roles.names)));
+    if (roles.labels) labels.add(shortest(array(i, *roles.labels)));
     if (roles.weights) data.weights.push_back(array(i, *roles.weights));
   }
+  data.labels = std::move(labels).finish("label");
   if (!is_whole) data.values = Numbers::owning(std::move(chosen), n, d);
   return data;
 }
@@ -162,12 +197,12 @@ bool is_npy(std::string_view bytes) {
 
 Dataset read_npy(const Bytes& bytes, const InputOptions& options) {
   if (options.content == Content::features) {
-    return select_features(read_array(bytes, false), options);
+    return select_features(without_marks(read_array(bytes, false), options), options);
   }
   if (options.content != Content::dissimilarities) {
     throw InputError("a .npy file holds features or, with --precomputed, a matrix");
   }
-  return checked_dissimilarities(read_array(bytes, true), locate);
+  return checked_dissimilarities(without_marks(read_array(bytes, true), options), locate, options);
 }
 
 }  // namespace tool

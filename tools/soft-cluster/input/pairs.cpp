@@ -4,9 +4,10 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "input/columns.hpp"
 #include "input/limits.hpp"
 #include "input/readers.hpp"
+#include "input/roles.hpp"
+#include "input/rows.hpp"
 #include "input/square.hpp"
 
 namespace tool {
@@ -57,6 +58,17 @@ class Objects {
   std::unordered_map<std::string_view, std::size_t> numbers_;
 };
 
+void refuse_similarity_title(const std::string& title) {
+  const std::string name = lower_case(title);
+  const auto says = [&](const char* word) { return name.find(word) != name.npos; };
+  if (says("dis") || name.starts_with('1')) return;  // dissimilarity, 1 - identity
+  if (says("simil") || says("ident") || says("corr") || says("affin") || name == "ani" ||
+      name == "sim") {
+    throw InputError("the values are headed ", in_quotes(title), ". ", similarity_advice,
+                     "; if not, --no-similarity");
+  }
+}
+
 std::vector<Entry> read_entries(const Text& text, InputOptions options, Objects& objects) {
   // The first pair is often 0, 1, 2, which in a table of features could be a header.
   Text top = text;
@@ -75,55 +87,63 @@ std::vector<Entry> read_entries(const Text& text, InputOptions options, Objects&
                      ": a pair is two objects and their dissimilarity", ", not ",
                      counted(used.size(), "field"), ". Choose three with --columns");
   }
+  if (!layout.header.empty() && !options.similarity)
+    refuse_similarity_title(layout.header[used[2]]);
   NumberReader read_number(options);
   std::vector<Entry> entries;
-  Text rest = layout.rows;
-  for (Record record; take_record(rest, record);) {
-    layout.check_width(record);
+  Rows rows(layout, options);
+  for (Record record; rows.take(record);) {
     row_limit.check(entries.size() + 1);
     const Example cell{record.at(used[2]), record[used[2]]};
     const Entry entry{
         {objects.find(record, used[0]), objects.find(record, used[1]), read_number(cell)}, cell.at};
-    if (entry.dissimilarity < 0) throw InputError(cell, " is negative, which no dissimilarity is");
+    if (entry.dissimilarity < 0 && options.similarity != true) {
+      throw InputError(cell, " is negative, which no dissimilarity is. ", similarity_advice);
+    }
     entries.push_back(entry);
   }
   read_number.check_marks(text.separator);
   return entries;
 }
 
+// Returns the similarity that became 0. Those of an object to itself, and the missing, go.
+double to_dissimilarities(std::vector<Entry>& entries) {
+  double top = 0;
+  for (const Entry& entry : entries) top = std::max(top, entry.dissimilarity);
+  std::erase_if(entries, [](const Entry& e) { return e.i == e.j || std::isnan(e.dissimilarity); });
+  for (Entry& e : entries)
+    e.dissimilarity = soft_clustering::dissimilarity_from(e.dissimilarity, top);
+  return top;
+}
+
 // Each pair once, in order. A pair listed with a missing value stays, as NaN.
-std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double largest) {
+std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double largest, bool averages) {
   std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
     return std::pair(a.i, a.j) < std::pair(b.i, b.j);
   });
   std::vector<ListedPair> pairs;
   Position kept_at;
+  double count = 0;
   for (const Entry& entry : entries) {
     const double d = entry.dissimilarity;
     if (entry.i == entry.j) {
-      if (std::isnan(d) || agree(d, 0, largest)) continue;
-      throw InputError(entry.at, ": an object is ", d, " from itself. Are these similarities?");
+      if (is_zero_diagonal(d, largest)) continue;
+      throw InputError(entry.at, ": an object is ", d, " from itself. ", similarity_advice);
     }
     if (pairs.empty() || pairs.back().i != entry.i || pairs.back().j != entry.j) {
       pairs.push_back({entry.i, entry.j, missing_value});
     }
     double& kept = pairs.back().dissimilarity;
     if (std::isnan(kept)) {
-      std::tie(kept, kept_at) = std::pair(d, entry.at);
+      std::tie(kept, kept_at, count) = std::tuple(d, entry.at, 1);
+    } else if (averages && !std::isnan(d)) {
+      kept += (d - kept) / ++count;
     } else if (!std::isnan(d) && !agree(d, kept, largest)) {
-      throw InputError(entry.at, " gives ", d, " for a pair that ", kept_at, " gives as ", kept);
+      throw InputError(entry.at, " gives another value for the pair of ", kept_at,
+                       ". Give --symmetrize to average them");
     }
   }
   return pairs;
-}
-
-double absent_value(const std::string& choice, std::size_t n, std::size_t n_absent,
-                    double largest) {
-  if (choice == "unknown") return missing_value;
-  if (choice == "far") return largest > 0 ? 2 * largest : 1;
-  if (const double d = read_cell(choice, {}).value; d >= 0) return d;
-  throw InputError("the list leaves out ", counted(n_absent, "pair"), " of its ", n, " objects",
-                   ". Say what that means: --absent unknown, --absent far or --absent NUMBER");
 }
 
 }  // namespace
@@ -141,6 +161,8 @@ Dataset read_pairs(const Text& text, const InputOptions& options) {
   Objects objects;
   std::vector<Entry> entries = read_entries(text, options, objects);
   const std::vector<std::size_t> place = objects.sort_if_numbered();
+  const auto top =
+      options.similarity == true ? std::optional(to_dissimilarities(entries)) : std::nullopt;
   double largest = 0;
   for (Entry& entry : entries) {
     std::tie(entry.i, entry.j) = std::minmax(place[entry.i], place[entry.j]);
@@ -150,18 +172,12 @@ Dataset read_pairs(const Text& text, const InputOptions& options) {
   if (n < 2) throw InputError("the list has no pair of different objects");
   Dataset data{.form = Form::pairs,
                .n_objects = n,
-               .pairs = distinct_pairs(std::move(entries), largest),
+               .pairs = distinct_pairs(std::move(entries), largest, options.symmetrize),
+               .similarity_top = top,
                .names = std::move(objects.names)};
   for (const ListedPair& pair : data.pairs) data.n_missing += std::isnan(pair.dissimilarity);
-  if (const std::size_t n_absent = n * (n - 1) / 2 - data.pairs.size(); n_absent > 0) {
-    data.absent = absent_value(options.absent, n, n_absent, largest);
-    if (std::isnan(data.absent)) {
-      data.n_missing += n_absent;
-    } else {
-      data.notes.push_back(
-          concat("Set ", counted(n_absent, "absent pair"), " to ", data.absent, '.'));
-    }
-  }
+  refuse_similarities(data, options);
+  settle_absent_pairs(data, n * (n - 1) / 2 - data.pairs.size(), largest, options);
   return data;
 }
 

@@ -26,15 +26,20 @@ std::string take_name(Record& record, bool strict) {
   return std::string(name.substr(0, name.find_last_not_of(" \t") + 1));
 }
 
-Shape shape_of(const Record& first_row, const InputOptions& options) {
+// The first row tells by its length, or if it may wrap, by whether it starts on the diagonal.
+Shape shape_of(const Record& first_row, std::size_t n, const InputOptions& options) {
   if (first_row.size() == 0) return {Shape::lower, false};
-  if (read_cell(first_row[0], options).value != 0) return {Shape::upper, false};
-  return {first_row.size() == 1 ? Shape::lower : Shape::whole, true};
+  const bool is_off_diagonal = options.similarity == true
+                                   ? first_row.size() + 1 == n
+                                   : read_cell(first_row[0], options).value > 0;
+  if (first_row.size() == 1 && (n > 2 || !is_off_diagonal)) return {Shape::lower, true};
+  if (first_row.size() < n && is_off_diagonal) return {Shape::upper, false};
+  return {Shape::whole, true};
 }
 
 // `names` shows how far a reading got that fails.
-Dataset read_rows(Text text, std::size_t n, bool strict, std::vector<std::string>& names) {
-  const InputOptions options{.decimal = '.'};
+Dataset read_rows(Text text, std::size_t n, bool strict, const InputOptions& options,
+                  std::vector<std::string>& names) {
   NumberReader read_number(options);
   std::vector<double> values;
   std::vector<std::size_t> lines;
@@ -49,7 +54,7 @@ Dataset read_rows(Text text, std::size_t n, bool strict, std::vector<std::string
     take_line();
     lines.push_back(record.from.line);
     names.push_back(take_name(record, strict));
-    if (i == 0) shape = shape_of(record, options);
+    if (i == 0) shape = shape_of(record, n, options);
     values.resize(i * n + shape.first_column(i), missing_value);
     const std::size_t end = values.size() + shape.length(i, n);
     for (std::size_t name_fields = 1;; name_fields = 0) {
@@ -65,30 +70,54 @@ Dataset read_rows(Text text, std::size_t n, bool strict, std::vector<std::string
   if (take_record(text, record)) {
     throw InputError(record.at(0), ": more follows the ", n, " rows that the first line promises");
   }
+  read_number.check_marks(' ');
   values.resize(n * n, missing_value);
   const auto locate = [&](std::size_t i, std::size_t j) {
     return concat(Position{lines[i], j - shape.first_column(i) + 2});
   };
-  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate);
+  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate, options);
   data.names = std::move(names);
   return data;
 }
 
-}  // namespace
-
 // A bare triangle also starts with one number, but then has two.
 bool is_phylip(Text text) {
+  const char separator = text.separator;
+  Text top{text.bytes, text.line, ' '};  // the number may be indented by a tab
   Record first, second;
-  if (!take_record(text, first) || first.size() != 1 || !take_record(text, second)) return false;
+  if (!take_record(top, first) || first.size() != 1) return false;
+  text = {top.bytes, top.line, separator == '\t' ? ' ' : separator};
   const std::size_t n = read_count(first[0]).value_or(0);
-  if (n < 2 || (text.separator != ' ' && text.separator != '\t' && second.size() > 1)) return false;
-  if (second.filled() != 2 || read_cell(second[0], {}).kind == Cell::text) return true;
+  if (n < 2 || !take_record(text, second)) return false;
+  if (read_cell(second[0], {}).kind == Cell::text) {  // a name; only a decimal comma splits it off
+    return text.separator == ' ' || second.size() == 1 ||
+           second[0].find_first_of(" \t") != second[0].npos;
+  }
+  if (text.separator != ' ' && second.size() > 1) return false;
+  if (second.filled() != 2) return true;
   std::size_t n_rows = 1;
   for (Record row; take_record(text, row) && read_cell(row[n_rows + 1], {}).value == 0;) ++n_rows;
   return n_rows == n;
 }
 
-Dataset read_phylip(Text text) {
+}  // namespace
+
+std::optional<Text> find_phylip(Text text) {
+  constexpr int most_titles = 10;
+  for (int line = 0; line <= most_titles && !text.bytes.empty(); ++line) {
+    if (is_phylip(text)) return text;
+    const std::string_view title = text.take_line();
+    Text words{title, 1, ' '};
+    Record record;
+    // Below a header, a lone number is the first row of a triangle.
+    if (take_record(words, record) && read_cell(record[0], {}).is_numeric()) break;
+  }
+  return {};
+}
+
+Dataset read_phylip(Text text, const InputOptions& given) {
+  InputOptions options = given;
+  options.missing.emplace_back("-");
   text.separator = ' ';
   Record first;
   const std::size_t n = take_record(text, first) ? read_count(first[0]).value_or(0) : 0;
@@ -99,10 +128,10 @@ Dataset read_phylip(Text text) {
   }
   std::vector<std::string> relaxed_names, strict_names;
   try {
-    return read_rows(text, n, false, relaxed_names);
+    return read_rows(text, n, false, options, relaxed_names);
   } catch (const InputError&) {
     try {
-      return read_rows(text, n, true, strict_names);
+      return read_rows(text, n, true, options, strict_names);
     } catch (const InputError&) {
       if (strict_names.size() > relaxed_names.size())
         throw;  // the reading that got further knows the cause

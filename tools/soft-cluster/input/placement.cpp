@@ -6,21 +6,26 @@
 namespace tool {
 namespace {
 
-Placement find_placement(const std::vector<Row>& rows, bool named) {
+// The diagonal is 0, or of similarities each row's largest value.
+Placement find_placement(const std::vector<Row>& rows, bool named, bool holds_similarities) {
   const std::size_t m = rows.size(), top = rows[0].values.size();
-  bool is_lower = true, is_upper = true, ends_in_zero = true, starts_with_zero = true;
+  bool is_lower = true, is_upper = true, ends_on_diagonal = true, starts_on_diagonal = true;
   bool first_column_is_empty = true;
   for (std::size_t i = 0; i < m; ++i) {
     const std::vector<double>& values = rows[i].values;
     is_lower &= values.size() <= i + 1;
     is_upper &= values.size() + i <= top;
-    ends_in_zero &= values.size() <= i || values[i] == 0;
-    starts_with_zero &= values.empty() || !(values[0] > 0);
+    const auto may_be_diagonal = [&](double x) {
+      const auto is_larger = [x](double other) { return other > x; };
+      return holds_similarities ? std::none_of(values.begin(), values.end(), is_larger) : !(x > 0);
+    };
+    ends_on_diagonal &= values.size() <= i || may_be_diagonal(values[i]);
+    starts_on_diagonal &= values.empty() || may_be_diagonal(values[0]);
     first_column_is_empty &= values.empty() || std::isnan(values[0]);
   }
-  if (is_lower && ends_in_zero) return {{Shape::lower, rows.back().values.size() == m}, m};
+  if (is_lower && ends_on_diagonal) return {{Shape::lower, rows.back().values.size() == m}, m};
   if (is_lower) return {{Shape::lower, false}, m + 1, 1};
-  if (is_upper) return {{Shape::upper, starts_with_zero}, top + !starts_with_zero};
+  if (is_upper) return {{Shape::upper, starts_on_diagonal}, top + !starts_on_diagonal};
   return {{}, m + (!named && first_column_is_empty && top == m + 1)};
 }
 
@@ -58,14 +63,14 @@ void refuse_constant_edge(const std::vector<Row>& rows, const Placement& placed,
     if (std::any_of(v.begin(), v.end(), [&](double d) { return d > edge; })) return;
   }
   throw InputError(Position{rows[0].line, named + 1U}, ": every row has its largest value, ", edge,
-                   ", on the diagonal. Convert similarities, for instance to 1 - s; if these are ",
-                   "dissimilarities, add their diagonal of zeros");
+                   ", on the diagonal. ", similarity_advice,
+                   "; if they are dissimilarities, add their diagonal of zeros");
 }
 
 }  // namespace
 
-Placement place_rows(const std::vector<Row>& rows, bool named) {
-  const Placement placed = find_placement(rows, named);
+Placement place_rows(const std::vector<Row>& rows, bool named, bool holds_similarities) {
+  const Placement placed = find_placement(rows, named, holds_similarities);
   check_lengths(rows, placed, named);
   refuse_constant_edge(rows, placed, named);
   return placed;

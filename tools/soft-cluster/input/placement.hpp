@@ -22,6 +22,6 @@ struct Placement {
 };
 
 // Throws unless every row has the length that its place asks for.
-Placement place_rows(const std::vector<Row>& rows, bool named);
+Placement place_rows(const std::vector<Row>& rows, bool named, bool holds_similarities);
 
 }  // namespace tool

@@ -1,5 +1,6 @@
 #include "input/readers.hpp"
 
+#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,10 +10,11 @@
 #include <cstdio>
 #include <cstring>
 #include <optional>
-#include <set>
 
+#include "input/cells.hpp"
 #include "input/layout.hpp"
 #include "input/limits.hpp"
+#include "input/lookalikes.hpp"
 
 namespace tool {
 
@@ -39,50 +41,55 @@ Bytes load_file(const std::string& path) {
   return {*content, content};
 }
 
-Dataset read_dataset(const Bytes& bytes, const InputOptions& options) {
-  if (is_npy(bytes.view)) return read_npy(bytes, options);
-  const Text text = open_text(bytes.view, options);
+Bytes decoded(const Bytes& bytes, const std::string& encoding) {
+  if (encoding.empty() || is_npy(bytes.view)) return bytes;
+  text_limit.check(bytes.view.size());
+  const iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError("the encoding ", in_quotes(encoding), " is unknown; iconv -l lists the names");
+  }
+  const std::shared_ptr<void> closer(converter, [converter](void*) { iconv_close(converter); });
+  constexpr std::size_t longest_character = 4;
+  std::size_t left = bytes.view.size(), room = longest_character * left;
+  const std::shared_ptr<char[]> text(new char[room]);  // pages that are not written cost nothing
+  char* from = const_cast<char*>(bytes.view.data());
+  char* to = text.get();
+  if (iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1)) {
+    throw InputError("byte ", bytes.view.size() - left + 1, " is not ", printable(encoding));
+  }
+  return {{text.get(), static_cast<std::size_t>(to - text.get())}, {text, text.get()}};
+}
+
+namespace {
+
+Dataset read_text(std::string_view bytes, const InputOptions& options) {
+  const Text text = open_text(bytes, options);
   if (options.content == Content::features) return read_table(text, options);
-  const bool is_open = options.content == Content::dissimilarities;
-  if (options.content == Content::phylip || (is_open && is_phylip(text))) return read_phylip(text);
+  if (options.content != Content::pairs) {
+    const std::optional<Text> phylip = find_phylip(text);
+    if (phylip || options.content == Content::phylip)
+      return read_phylip(phylip.value_or(text), options);
+  }
   const bool picks_columns = !options.columns.empty() || !options.ignore.empty();
-  if (options.content == Content::pairs || picks_columns || is_pair_list(text))
+  if (options.content == Content::pairs || picks_columns || is_pair_list(text)) {
     return read_pairs(text, options);
+  }
   return read_matrix(text, options);
 }
 
-std::vector<std::string> read_labels(std::string_view bytes, std::size_t n) {
-  Text text = open_text(bytes, {});
-  // There may be no numbers to tell the separator by, and "group 1" is one label.
-  const std::size_t mark = text.bytes.find_first_of("\t;,");
-  text.separator = mark == std::string_view::npos ? ',' : text.bytes[mark];
-  std::vector<Record> records;
-  for (Record record; take_record(text, record);) records.push_back(record);
-  if (records.size() == n + 1) records.erase(records.begin());
-  if (records.size() != n)
-    throw InputError(counted(records.size(), "label"), " for ", n, " objects");
+}  // namespace
 
-  const auto column = [&](std::size_t j) {
-    std::vector<std::string> cells;
-    cells.reserve(n);
-    for (const Record& record : records)
-      cells.push_back(j < record.size() ? record.fields[j].unescaped() : "");
-    return cells;
-  };
-  // Classes, unlike names and remarks, are neither all different nor all the same.
-  std::optional<std::size_t> classes;
-  for (std::size_t j = 0; j < records[0].size(); ++j) {
-    const std::vector<std::string> cells = column(j);
-    const std::size_t distinct = std::set(cells.begin(), cells.end()).size();
-    if (distinct == 1 || distinct == n) continue;
-    if (classes) {
-      throw InputError("columns ", *classes + 1, " and ", j + 1,
-                       " could both be the labels. Keep only one");
-    }
-    classes = j;
+Dataset read_dataset(const Bytes& bytes, const InputOptions& given) {
+  InputOptions options = given;
+  for (const std::string& mark : given.missing)
+    options.missing_numbers.push_back(read_cell(mark, {}).value);
+  const Bytes content = decoded(bytes, options.encoding);
+  Dataset data =
+      is_npy(content.view) ? read_npy(content, options) : read_text(content.view, options);
+  if (options.doubts_features && data.form == Form::features && data.categories.empty()) {
+    refuse_square(data.values);
   }
-  const std::size_t last_filled = std::max<std::size_t>(records[0].filled(), 1) - 1;
-  return column(classes.value_or(last_filled));
+  return data;
 }
 
 }  // namespace tool

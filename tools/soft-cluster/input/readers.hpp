@@ -23,14 +23,21 @@ Bytes load_file(const std::string& path);
 // Recognises the format by content, and calls one of the readers below.
 Dataset read_dataset(const Bytes& bytes, const InputOptions& options);
 
-// The last field of each of n lines, which may follow a header.
-std::vector<std::string> read_labels(std::string_view bytes, std::size_t n);
+// The same text in UTF-8, if an encoding is given. Arrays stay as they are.
+Bytes decoded(const Bytes& bytes, const std::string& encoding);
+
+// The true class of each object of `data`: by its name if the file has those, or else by its place.
+Factor read_labels(std::string_view bytes, const Dataset& data);
+
+// Two objects of `data` on each line, by name or by number from 1.
+std::vector<ObjectPair> read_object_pairs(std::string_view bytes, const Dataset& data);
 
 Dataset read_table(const Text& text, const InputOptions& options);
 Dataset read_matrix(const Text& text, const InputOptions& options);
 
-bool is_phylip(Text text);
-Dataset read_phylip(Text text);
+// The text from the number of objects, below any titles; none if this is not PHYLIP.
+std::optional<Text> find_phylip(Text text);
+Dataset read_phylip(Text text, const InputOptions& options);
 
 bool is_pair_list(const Text& text);
 Dataset read_pairs(const Text& text, const InputOptions& options);

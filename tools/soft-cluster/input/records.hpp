@@ -35,6 +35,7 @@ struct Record {
   // The number of fields up to the last that is not empty.
   std::size_t filled() const;
   std::string_view operator[](std::size_t j) const { return j < size() ? fields[j].text : ""; }
+  bool starts_with_hash() const { return (*this)[0].starts_with('#') && !fields[0].quoted; }
   Position at(std::size_t j) const { return {from.line, j + 1}; }
 };
 

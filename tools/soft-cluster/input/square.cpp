@@ -1,102 +1,191 @@
 #include "input/square.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <soft_clustering/dissimilarity/inputs.hpp>
+#include <soft_clustering/dissimilarity/matrix_check.hpp>
+#include <soft_clustering/preparation/similarity.hpp>
 
+#include "input/cells.hpp"
 #include "input/limits.hpp"
 
 namespace tool {
 namespace {
 
-struct Survey {
-  double largest = 0;
-  bool lower_is_filled = false;
-  bool upper_is_filled = false;
-  std::size_t lower_missing = 0;
-  std::size_t upper_missing = 0;
+namespace sc = soft_clustering;
+using Tolerance = sc::DissimilarityTolerance;
+
+// What the file gives for (i, j) or, where it leaves that out, for (j, i).
+double given(const Dataset& data, std::size_t i, std::size_t j) {
+  const auto [low, high] = std::minmax(i, j);
+  if (data.form == Form::condensed) {
+    return i == j ? 0 : data.values(sc::condensed_index(data.n_objects, low, high), 0);
+  }
+  if (data.form == Form::lower) return data.values(high, low);
+  if (data.form == Form::upper) return data.values(low, high);
+  const double d = data.values(i, j);
+  if (data.form == Form::square && !std::isnan(d)) return d;
+  const double mirrored = data.values(j, i);
+  return std::isnan(d) ? mirrored : std::isnan(mirrored) ? d : d / 2 + mirrored / 2;
+}
+
+// Any n x n values, for the library to judge.
+class MatrixView : public sc::MatrixSource<double> {
+ public:
+  using Entry = std::function<double(std::size_t, std::size_t)>;
+  MatrixView(std::size_t n, Entry entry) : n_(n), entry_(std::move(entry)) {}
+
+  sc::Index rows() const override { return n_; }
+  sc::Index cols() const override { return n_; }
+  void copy_block(sc::Index row, sc::Index col, Block out) const override {
+    for (sc::Index c = 0; c < out.cols(); ++c) {
+      for (sc::Index r = 0; r < out.rows(); ++r) out(r, c) = entry_(row + r, col + c);
+    }
+  }
+
+ private:
+  sc::Index n_;
+  Entry entry_;
 };
 
-Survey survey(const Numbers& values, const Locator& locate) {
-  Survey found;
-  std::pair<std::size_t, std::size_t> smallest_at;
-  double smallest = 0;
-  for (std::size_t i = 0; i < values.rows; ++i) {
-    for (std::size_t j = 0; j < values.columns; ++j) {
-      const double d = values(i, j);
-      if (std::isinf(d)) throw InputError(locate(i, j), ": a dissimilarity cannot be infinite");
-      if (d < smallest) std::tie(smallest, smallest_at) = std::pair(d, std::pair(i, j));
-      found.largest = std::max(found.largest, d);
-      if (i == j && values.columns > 1) continue;
-      (i > j ? found.lower_is_filled : found.upper_is_filled) |= d > 0;
-      (i > j ? found.lower_missing : found.upper_missing) += std::isnan(d);
+struct Contents {
+  double lowest = HUGE_VAL, highest = -HUGE_VAL;  // of the finite values
+  bool lower_is_filled = false, upper_is_filled = false, has_gaps = false;
+
+  explicit Contents(const Numbers& values) {
+    for (std::size_t i = 0; i < values.rows; ++i) {
+      for (std::size_t j = 0; j < values.columns; ++j) {
+        const double d = values(i, j);
+        has_gaps |= std::isnan(d);
+        if (std::isfinite(d))
+          std::tie(lowest, highest) = std::pair(std::min(lowest, d), std::max(highest, d));
+        if (i != j) (i > j ? lower_is_filled : upper_is_filled) |= std::abs(d) > 0;
+      }
     }
   }
-  if (!agree(smallest, 0, found.largest)) {
-    throw InputError(
-        locate(smallest_at.first, smallest_at.second), ": ", smallest,
-        " is negative, which no dissimilarity is. Are these correlations or features?");
+};
+
+void check_rules(const Dataset& data, const Locator& locate) {
+  const MatrixView matrix(data.n_objects, [&](std::size_t i, std::size_t j) {
+    const double x = given(data, i, j);
+    if (!data.similarity_top || std::isinf(x)) return x;
+    return i == j ? 0 : sc::dissimilarity_from(x, *data.similarity_top);
+  });
+  const auto fault = sc::find_matrix_fault(matrix, true);
+  if (!fault) return;
+  const auto place = [&](std::size_t i, std::size_t j) {
+    const auto [low, high] = std::minmax(i, j);
+    if (data.form == Form::condensed)
+      return locate(sc::condensed_index(data.n_objects, low, high), 0);
+    if (data.form == Form::lower) return locate(high, low);
+    if (data.form == Form::upper) return locate(low, high);
+    return std::isnan(data.values(i, j)) ? locate(j, i) : locate(i, j);
+  };
+  const auto [kind, i, j, value, mirrored] = *fault;
+  switch (kind) {
+    case sc::MatrixFault::not_finite:
+      throw InputError(place(i, j), ": a dissimilarity cannot be infinite. If that marks an ",
+                       "unknown pair, give --missing inf");
+    case sc::MatrixFault::negative:
+      throw InputError(place(i, j), ": ", value, " is negative, which no dissimilarity is. If it ",
+                       "marks an unknown pair, give --missing=", value, ". ", similarity_advice);
+    case sc::MatrixFault::diagonal:
+      throw InputError(place(i, j), ": the diagonal holds ", value, ", not 0. ", similarity_advice,
+                       "; otherwise rows and columns must be in the same order");
+    case sc::MatrixFault::asymmetric:
+      throw InputError(place(j, i), " holds ", given(data, j, i), ", but ", place(i, j), " holds ",
+                       given(data, i, j), ". Give --symmetrize to average the two");
   }
-  return found;
 }
 
-void check_diagonal(const Numbers& values, double largest, const Locator& locate) {
-  for (std::size_t i = 0; i < values.rows; ++i) {
-    const double d = values(i, i);
-    if (std::isnan(d) || d <= 1e-6 * largest) continue;
-    throw InputError(locate(i, i), ": the diagonal holds ", d, ", not 0. ",
-                     agree(d, largest, largest)
-                         ? "These look like similarities; convert them, for instance to 1 - s"
-                         : "Are these dissimilarities, with rows and columns in the same order?");
+std::size_t count_unknown(const Dataset& data) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < data.n_objects; ++i) {
+    for (std::size_t j = 0; j < i; ++j) count += std::isnan(given(data, i, j));
   }
-}
-
-// Returns the number of pairs that neither triangle gives.
-std::size_t check_symmetry(const Numbers& values, double largest, const Locator& locate) {
-  std::size_t n_unknown = 0;
-  for (std::size_t i = 0; i < values.rows; ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      const double a = values(i, j), b = values(j, i);
-      n_unknown += std::isnan(a) && std::isnan(b);
-      if (std::isnan(a) || std::isnan(b) || agree(a, b, largest)) continue;
-      throw InputError(locate(i, j), " holds ", a, ", but ", locate(j, i), " holds ", b,
-                       ". The matrix must be symmetric, or have one triangle empty");
-    }
-  }
-  return n_unknown;
-}
-
-std::size_t objects_of_condensed(std::size_t n_pairs) {
-  const auto n = static_cast<std::size_t>(std::ceil(std::sqrt(2.0 * n_pairs)));
-  if (n * (n - 1) / 2 == n_pairs) return n;
-  throw InputError("a condensed matrix has n (n - 1) / 2 values, and no n gives ", n_pairs);
+  return count;
 }
 
 }  // namespace
 
-Dataset checked_dissimilarities(const Numbers& values, const Locator& locate) {
+bool agree(double a, double b, double largest) {
+  return Tolerance::disagreement(a, b) <= Tolerance::noise * largest;
+}
+
+bool is_zero_diagonal(double d, double largest) {
+  return !(d > Tolerance::diagonal * largest);
+}
+
+Dataset checked_dissimilarities(const Numbers& values, const Locator& locate,
+                                const InputOptions& options) {
   const bool is_condensed = values.columns == 1;
   if (!is_condensed && values.rows != values.columns) {
     throw InputError("a dissimilarity matrix is square, but this is ", values.rows, " x ",
                      values.columns, ". Leave out --precomputed if it holds features");
   }
-  Dataset data{.form = is_condensed ? Form::condensed : Form::square,
-               .n_objects = is_condensed ? objects_of_condensed(values.rows) : values.rows,
+  Dataset data{.form = options.symmetrize ? Form::averaged : Form::square,
+               .n_objects = values.rows,
                .values = values};
-  matrix_limit.check(data.n_objects);
-  const Survey found = survey(values, locate);
   if (is_condensed) {
-    data.n_missing = found.lower_missing + found.upper_missing;
-    return data;
+    data.form = Form::condensed;
+    try {
+      data.n_objects = sc::condensed_objects(values.rows);
+    } catch (const std::invalid_argument& error) {
+      throw InputError(error.what());
+    }
   }
-  check_diagonal(values, found.largest, locate);
-  if (found.lower_is_filled == found.upper_is_filled) {
-    data.n_missing = check_symmetry(values, found.largest, locate);
-    return data;
+  matrix_limit.check(data.n_objects);
+  const Contents found(values);
+  if (!is_condensed && found.lower_is_filled != found.upper_is_filled) {
+    data.form = found.lower_is_filled ? Form::lower : Form::upper;
+    data.notes.push_back(concat("Mirrored the ", found.lower_is_filled ? "lower" : "upper",
+                                " triangle, as the other is empty."));
   }
-  data.form = found.lower_is_filled ? Form::lower : Form::upper;
-  data.n_missing = found.lower_is_filled ? found.lower_missing : found.upper_missing;
-  data.notes.push_back(concat("Mirrored the ", found.lower_is_filled ? "lower" : "upper",
-                              " triangle, as the other is empty."));
+  if (options.similarity == true) data.similarity_top = std::max(found.highest, 0.0);
+  check_rules(data, locate);
+  // A zero diagonal vouches for a matrix too small to judge with confidence.
+  constexpr std::size_t telling_objects = 10;
+  if (is_condensed || values(0, 0) != 0 || data.n_objects >= telling_objects) {
+    refuse_similarities(data, options);
+  }
+  if (found.has_gaps) {
+    const double largest =
+        data.similarity_top ? *data.similarity_top - found.lowest : found.highest;
+    settle_absent_pairs(data, count_unknown(data), largest, options);
+  }
   return data;
+}
+
+void settle_absent_pairs(Dataset& data, std::size_t count, double largest,
+                         const InputOptions& options) {
+  if (count == 0) return;
+  // Programs leave out the similarities that are too low to measure.
+  const std::string choice = !options.absent.empty()    ? options.absent
+                             : data.similarity_top      ? "far"
+                             : data.form != Form::pairs ? "unknown"
+                                                        : "";
+  if (choice == "unknown") {
+    data.n_missing += count;
+    return;
+  }
+  data.absent = read_plain_number(choice).value_or(missing_value);
+  if (data.similarity_top) data.absent = sc::dissimilarity_from(data.absent, *data.similarity_top);
+  if (choice == "far") data.absent = largest > 0 ? 2 * largest : 1;
+  if (!(data.absent >= 0)) {
+    throw InputError(
+        "the file leaves out ", counted(count, "pair"), " of its ", data.n_objects,
+        " objects. Say what that means: --absent unknown, --absent far or --absent NUMBER");
+  }
+  data.notes.push_back(concat("Set ", counted(count, "absent pair"), " to the dissimilarity ",
+                              data.absent, options.absent.empty() ? "; see --absent." : "."));
+}
+
+void refuse_similarities(const Dataset& data, const InputOptions& options) {
+  const auto between = [&](std::size_t i, std::size_t j) { return data.dissimilarity(i, j); };
+  if (options.similarity || !sc::looks_like_similarities(MatrixView(data.n_objects, between)))
+    return;
+  throw InputError("objects that are alike have large values here. ", similarity_advice,
+                   "; if not, --no-similarity");
 }
 
 double Dataset::dissimilarity(std::size_t i, std::size_t j) const {
@@ -107,11 +196,10 @@ double Dataset::dissimilarity(std::size_t i, std::size_t j) const {
     const auto pair = std::partition_point(pairs.begin(), pairs.end(), precedes);
     return pair != pairs.end() && pair->i == i && pair->j == j ? pair->dissimilarity : absent;
   }
-  double d = form == Form::condensed ? values(i * n_objects - i * (i + 1) / 2 + j - i - 1, 0)
-             : form == Form::lower   ? values(j, i)
-                                     : values(i, j);
-  if (form == Form::square && std::isnan(d)) d = values(j, i);
-  return d < 0 ? 0 : d;  // rounding, as in 1 - cosine
+  const double x = given(*this, i, j);
+  if (std::isnan(x)) return absent;
+  // Below 0 is rounding, as in 1 - cosine.
+  return similarity_top ? sc::dissimilarity_from(x, *similarity_top) : std::max(x, 0.0);
 }
 
 }  // namespace tool

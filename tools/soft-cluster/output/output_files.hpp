@@ -12,7 +12,7 @@ namespace tool {
 
 class OutputFile {
  public:
-  // "-" is standard output. That, a pipe or a device is written directly.
+  // "-" is standard output. That, any open descriptor, a pipe or a device is written directly.
   explicit OutputFile(const std::string& path);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
@@ -36,12 +36,16 @@ class OutputFiles {
 
   // Null for an empty path. Throws for an input, another output, or a place that is not writable.
   OutputFile* open(const std::string& path);
+  bool take_standard_output() const;
   void commit();
 
  private:
   std::vector<std::string> inputs_;
   std::deque<OutputFile> files_;
 };
+
+// Keeps the numbers of closed standard streams from going to files that we open.
+void occupy_standard_streams();
 
 // From now on Ctrl-C and its kin remove all drafts, and then end the program as usual.
 void remove_drafts_on_signals();

@@ -1,180 +1,146 @@
 #include "report/plots.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <span>
 
-#include "input/standardize.hpp"
 #include "messages.hpp"
 #include "report/svg.hpp"
 
 namespace tool {
 namespace {
 
-constexpr std::size_t most_clusters = 40, most_features = 20;
-constexpr double row_height = 24, key_width = 46;
 constexpr Point half_page{500, 340};
 
-// The indices of the `count` largest scores, in their own order.
-template <class Score>
-std::vector<std::size_t> largest(const std::vector<Score>& scores, std::size_t count) {
-  std::vector<std::size_t> order(scores.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](auto a, auto b) { return scores[a] > scores[b]; });
-  order.resize(std::min(count, order.size()));
-  std::sort(order.begin(), order.end());
-  return order;
+// The points that the frame must hold: all, unless outliers would leave the rest a small corner.
+std::vector<Point> framed_points(const Clustering& result, const Projection& map) {
+  constexpr double most_stretch = 2;
+  std::vector<Point> inliers;
+  for (std::size_t s = 0; s < map.sample.size(); ++s) {
+    if (!result.is_outlier(map.sample[s])) inliers.push_back(map.points[s]);
+  }
+  const Axes all(map.points, half_page), some(inliers, half_page);
+  return !inliers.empty() && all.stretch(some) > most_stretch ? inliers : map.points;
 }
 
-// NaN until it has a value.
-struct Mean {
-  double value = std::nan("");
-  double count = 0;
-
-  void add(double x) {
-    if (std::isnan(x)) return;
-    value = ++count == 1 ? x : value + (x - value) / count;
-  }
-};
-
-// A cluster's marker and number, at the start of a row.
-std::string cluster_key(std::size_t k, double top) {
-  const double y = top + row_height / 2;
-  return cluster_marker(k, {8, y}, 5.5) + svg_text({20, y}, "start", std::to_string(k));
-}
-
-struct ProfileColumn {
-  std::string title;
-  std::vector<Mean> means;  // of each cluster
-  double usual = 0;
-  double spread = 1;  // the difference from `usual` that gets half of the full shade
-};
-
-std::string profile_plot(const std::vector<ProfileColumn>& columns, const Clustering& result) {
-  std::size_t longest = 0;
-  for (const ProfileColumn& column : columns) longest = std::max(longest, column.title.size());
-  constexpr double cell_width = 50;
-  const bool is_slanted = longest > 7;
-  const double head = is_slanted ? 20 + 4.5 * std::min<std::size_t>(longest, 27) : 22;
-  const std::vector<std::size_t> clusters = shown_clusters(result);
-  std::string content;
-  for (std::size_t r = 0; r < clusters.size(); ++r) {
-    content += cluster_key(clusters[r], head + r * row_height);
-  }
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    const ProfileColumn& column = columns[c];
-    const double left = key_width + c * cell_width, middle = left + cell_width / 2;
-    const std::string slant = concat("transform='rotate(-40 ", middle, ' ', head - 10, ")'");
-    content += svg_text({middle, head - 10}, is_slanted ? "start" : "middle",
-                        printable(column.title, 24), is_slanted ? slant : "");
-    for (std::size_t r = 0; r < clusters.size(); ++r) {
-      const double mean = column.means[clusters[r]].value, top = head + r * row_height;
-      if (std::isnan(mean)) continue;
-      const double shade = std::min(std::abs(mean - column.usual) / column.spread / 2, 1.0);
-      const std::string fill = concat("fill='", mean < column.usual ? "#4393c3" : "#e08214",
-                                      "' opacity='", rounded(0.05 + 0.85 * shade, 2), '\'');
-      content += svg_box({left, top}, {cell_width - 1, row_height - 1}, fill, column.title);
-      content += svg_text({middle, top + row_height / 2}, "middle", rounded(mean), "class='cell'");
+// The object of each cluster that is nearest its mean, which a curved cluster does not contain.
+std::string cluster_tags(const Clustering& result, const Projection& map, const Axes& axes) {
+  std::string tags;
+  for (const std::size_t k : shown_clusters(result)) {
+    std::vector<Point> members;
+    Mean x, y;
+    for (std::size_t s = 0; s < map.sample.size(); ++s) {
+      const Point at = axes.pixel(map.points[s]);
+      const std::size_t i = map.sample[s];
+      if (result.labels[i] != static_cast<int>(k) || result.is_outlier(i) ||
+          !std::isfinite(at.x + at.y))
+        continue;
+      members.push_back(at);
+      x.add(at.x);
+      y.add(at.y);
     }
+    if (members.empty()) continue;
+    const auto away = [&](Point p) { return std::hypot(p.x - x.value, p.y - y.value); };
+    const Point at = *std::min_element(members.begin(), members.end(),
+                                       [&](Point a, Point b) { return away(a) < away(b); });
+    tags += svg_text(at, "middle", std::to_string(k), "class='tag'");
   }
-  return svg(key_width + columns.size() * cell_width + (is_slanted ? head : 0),
-             head + clusters.size() * row_height, "cluster profiles", content);
+  return tags;
+}
+
+// From pale yellow for 0 through red to dark violet for 1, so that lightness alone tells.
+std::string membership_colour(double u) {
+  return concat("hsl(", std::round(55 - 135 * u), ",80%,", std::round(78 - 52 * u), "%)");
+}
+
+std::string membership_key() {
+  constexpr int steps = 20;
+  std::string content = svg_text({0, 8}, "start", "membership 0");
+  for (int s = 0; s <= steps; ++s) {
+    const double u = 1.0 * s / steps;
+    content += svg_box({90 + 7.0 * s, 2}, {7.5, 12}, concat("fill='", membership_colour(u), '\''),
+                       rounded(u));
+  }
+  return svg(1000, 20, "the colours", content + svg_text({243, 8}, "start", "1"));
+}
+
+std::string curve(const Axes& axes, std::span<const double> heights, std::size_t stride,
+                  std::string_view attributes) {
+  std::string points;
+  for (std::size_t j = 0; j < heights.size(); j += stride) {
+    const Point at = axes.pixel({j + 1.0, heights[j]});
+    if (!std::isnan(at.y)) points += concat(std::round(at.x), ',', std::round(at.y), ' ');
+  }
+  return concat("<polyline ", attributes, " points='", points, "'/>");
 }
 
 }  // namespace
 
 std::vector<std::size_t> shown_clusters(const Clustering& result) {
+  constexpr std::size_t most_clusters = 40;
   return largest(result.sizes(), most_clusters);
 }
 
-std::string map_plot(const Dataset& data, const Clustering& result,
-                     const std::vector<std::size_t>& sample, const Projection& map) {
-  const bool is_projected = data.form != Form::features || data.values.columns > 2;
-  const Axes axes(map.points, {660, 470}, is_projected);
-  const double radius = sample.size() > 1500 ? 2.2 : sample.size() > 300 ? 3 : 4;
-  std::vector<Mean> x(result.n_clusters()), y = x;
-  std::string content;
-  for (std::size_t s = 0; s < sample.size(); ++s) {
-    const std::size_t i = sample[s], k = result.labels[i];
-    const Point at = axes.pixel(map.points[s]);
+std::string map_plot(const Dataset& data, const Clustering& result, const Projection& map) {
+  constexpr std::size_t most_named = 5;
+  constexpr Point size{660, 470};
+  const Axes axes(framed_points(result, map), size, map.kind != Projection::features);
+  const double radius = map.sample.size() > 1500 ? 2.2 : map.sample.size() > 300 ? 3 : 4;
+  std::string content, rings;
+  for (std::size_t s = 0; s < map.sample.size(); ++s) {
+    const std::size_t i = map.sample[s], k = result.labels[i];
+    const Point at = axes.clamped(axes.pixel(map.points[s]));
     if (!std::isfinite(at.x + at.y)) continue;
-    const std::string tooltip =
-        concat(printable(data.name(i), 40), ": ", rounded(result.memberships(i, k), 2), " in ", k);
-    content += cluster_marker(k, at, radius, 0.15 + 0.85 * result.certainty(i), tooltip);
-    x[k].add(at.x);
-    y[k].add(at.y);
+    const std::string name = printable(data.name(i), 40);
+    content += cluster_marker(k, at, radius, 0.15 + 0.85 * result.certainty(i),
+                              concat(name, ": ", rounded(result.top_membership(i), 2), " in ", k));
+    if (!result.is_outlier(i)) continue;
+    rings +=
+        concat("<circle class='ring' cx='", at.x, "' cy='", at.y, "' r='", radius + 3.5, "'/>");
+    const bool is_right = at.x > size.x / 2;
+    if (result.outliers.size() <= most_named) {
+      rings += svg_text({at.x + (is_right ? -11 : 11), at.y}, is_right ? "end" : "start", name);
+    }
   }
-  for (const std::size_t k : shown_clusters(result)) {
-    if (x[k].count == 0) continue;
-    content += svg_text({x[k].value, y[k].value}, "middle", std::to_string(k), "class='tag'");
-  }
-  return axes.draw(map.x_title, map.y_title, content);
+  content += rings + cluster_tags(result, map, axes);
+  return map.kind == Projection::neighbours ? axes.draw_bare(content)
+                                            : axes.draw(map.x_title, map.y_title, content);
 }
 
-std::string sizes_plot(const Clustering& result) {
+std::string profile_plots(const ReportInput& input) {
+  constexpr std::size_t most_points = 50'000, most_curves = 3000, most_columns = 100;
+  constexpr Point size{266, 200};
+  const Clustering& result = input.result;
+  const std::size_t d = input.clustered.columns, stride = (d - 1) / most_columns + 1;
+  std::vector<std::size_t> sample =
+      sample_objects(result, std::min(most_points * stride / d, most_curves));
+  std::stable_sort(sample.begin(), sample.end(), [&](auto a, auto b) {  // the surest on top
+    return result.top_membership(a) < result.top_membership(b);
+  });
+  const Numbers profiles = profiles_of(input.clustered, sample);
+  std::vector<Point> corners;
+  for (std::size_t s = 0; s < sample.size(); ++s) {
+    for (std::size_t j = 0; j < d; ++j) corners.push_back({j + 1.0, profiles(s, j)});
+  }
+  const Axes axes(corners, size);
   const std::vector<std::uint64_t> sizes = result.sizes();
-  const double unit = 200.0 / *std::max_element(sizes.begin(), sizes.end());
-  std::string content;
-  double top = 0;
+  std::string html = membership_key();
   for (const std::size_t k : shown_clusters(result)) {
-    const std::string share = rounded(100.0 * sizes[k] / result.labels.size(), 3);
-    const std::string text = concat(sizes[k], " (", share, "%)");
-    content += cluster_key(k, top);
-    content += svg_box({key_width, top + 4}, {unit * sizes[k], row_height - 8},
-                       concat("fill='", cluster_colour(k), '\''), text);
-    content += svg_text({key_width + unit * sizes[k] + 6, top + row_height / 2}, "start", text);
-    top += row_height;
-  }
-  return svg(360, top, "cluster sizes", content);
-}
-
-std::string feature_profiles(const Dataset& data, const Clustering& result) {
-  const Moments moments(data.values);
-  const std::vector<double> scale = moments.scale();
-  std::vector<ProfileColumn> columns;
-  for (std::size_t j = 0; j < scale.size(); ++j) {
-    columns.push_back(
-        {data.columns[j], std::vector<Mean>(result.n_clusters()), moments.mean[j], scale[j]});
-  }
-  for (std::size_t i = 0; i < data.n_objects; ++i) {
-    for (std::size_t j = 0; j < scale.size(); ++j) {
-      columns[j].means[result.labels[i]].add(data.values(i, j));
+    std::string curves;
+    std::vector<double> heights(d);
+    std::vector<Mean> means(d);
+    for (std::size_t s = 0; s < sample.size(); ++s) {
+      if (result.labels[sample[s]] != static_cast<int>(k)) continue;
+      for (std::size_t j = 0; j < d; ++j) means[j].add(heights[j] = profiles(s, j));
+      curves +=
+          curve(axes, heights, stride,
+                concat("stroke='", membership_colour(result.top_membership(sample[s])), '\''));
     }
+    for (std::size_t j = 0; j < d; ++j) heights[j] = means[j].value;
+    curves += curve(axes, heights, stride, "stroke='#fff' stroke-width='4'") +
+              curve(axes, heights, stride, "stroke='#000' stroke-width='2'");
+    html += axes.draw(concat("cluster ", k, ": ", counted(sizes[k], "row")), "",
+                      "<g fill='none' stroke-width='.8'>" + curves + "</g>", true);
   }
-  std::vector<double> contrast(columns.size());
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    for (const Mean& mean : columns[j].means) {
-      if (mean.count == 0) continue;
-      contrast[j] += mean.count * std::pow((mean.value - moments.mean[j]) / scale[j], 2);
-    }
-  }
-  std::vector<ProfileColumn> shown;
-  for (const std::size_t j : largest(contrast, most_features)) shown.push_back(columns[j]);
-  return profile_plot(shown, result);
-}
-
-std::string dissimilarity_profiles(const Dataset& data, const Clustering& result,
-                                   const std::vector<std::size_t>& sample) {
-  std::vector<ProfileColumn> columns;
-  Mean overall;
-  for (const std::size_t k : shown_clusters(result)) {
-    ProfileColumn column{std::to_string(k), std::vector<Mean>(result.n_clusters())};
-    for (const std::size_t i : sample) {
-      if (result.labels[i] != static_cast<int>(k)) continue;
-      for (const std::size_t j : sample) {
-        const double d = i == j ? std::nan("") : data.dissimilarity(i, j);
-        column.means[result.labels[j]].add(d);
-        overall.add(d);
-      }
-    }
-    columns.push_back(std::move(column));
-  }
-  for (ProfileColumn& column : columns) {
-    column.usual = overall.value;
-    if (overall.value > 0) column.spread = overall.value / 3;
-  }
-  return profile_plot(columns, result);
+  return html;
 }
 
 std::string shepard_plot(const Clustering& result) {

@@ -2,168 +2,108 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <numeric>
+#include <soft_clustering/map.hpp>
+#include <soft_clustering/preparation/prepare.hpp>
 
+#include "fit/numbers_source.hpp"
 #include "messages.hpp"
 
 namespace tool {
 namespace {
 
-using Vector = std::vector<double>;
-using Rows = std::vector<Vector>;
+// A page stays light with the first, and the map's n² work takes about a second with the second.
+constexpr std::size_t most_plain = 3000, most_mapped = 1200;
 
-double dot(const Vector& a, const Vector& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-void add(Vector& to, double factor, const Vector& from) {
-  for (std::size_t i = 0; i < to.size(); ++i) to[i] += factor * from[i];
-}
-
-Vector multiply(const Rows& rows, const Vector& v) {
-  Vector product(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) product[i] = dot(rows[i], v);
-  return product;
-}
-
-void center(Vector& values) {
-  double sum = 0, count = 0;
-  for (const double x : values) {
-    if (!std::isnan(x)) std::tie(sum, count) = std::pair(sum + x, count + 1);
+Eigen::MatrixXd rows_of(const Numbers& values, const std::vector<std::size_t>& rows) {
+  Eigen::MatrixXd taken(rows.size(), values.columns);
+  for (std::size_t s = 0; s < rows.size(); ++s) {
+    for (std::size_t j = 0; j < values.columns; ++j) taken(s, j) = values(rows[s], j);
   }
-  for (double& x : values) x = std::isnan(x) ? 0 : x - sum / count;
+  return taken;
 }
 
-// Divides by the largest entry, so that squares stay finite, and returns that.
-double shrink(Rows& rows) {
-  double unit = 0;
-  for (const Vector& row : rows) {
-    for (const double x : row) unit = std::max(unit, std::abs(x));
+Projection plain_features(const Dataset& data, const Clustering& result) {
+  const bool has_two = data.values.columns == 2;
+  Projection map{.sample = sample_objects(result, most_plain),
+                 .x_title = data.columns[0],
+                 .y_title = has_two ? data.columns[1] : "row",
+                 .method = "The features as they are."};
+  for (const std::size_t i : map.sample) {
+    map.points.push_back({data.values(i, 0), has_two ? data.values(i, 1) : i + 1.0});
   }
-  for (Vector& row : rows) {
-    for (double& x : row) x /= unit > 0 ? unit : 1;
-  }
-  return unit;
+  return map;
 }
 
-struct Axis {
-  Vector direction;
-  double variance = 0;  // the eigenvalue
-};
-
-using Product = std::function<Vector(const Vector&)>;  // with a symmetric n x n matrix
-
-// Power iteration on the matrix plus `shift`, at right angles to `other`.
-Axis dominant_axis(const Product& product, const Vector& other, double shift = 0) {
-  Axis axis{Vector(other.size())};
-  Vector next(other.size());
-  for (std::size_t i = 0; i < next.size(); ++i) next[i] = std::sin(1.0 + i * i);
-  for (int iteration = 0; iteration < 200; ++iteration) {
-    add(next, -dot(next, other), other);
-    const double norm = std::sqrt(dot(next, next));
-    if (norm < 1e-12) return {Vector(other.size())};
-    for (double& x : next) x /= norm;
-    if (std::abs(dot(next, axis.direction)) > 1 - 1e-12) break;
-    axis.direction = next;
-    next = product(axis.direction);
-    axis.variance = dot(next, axis.direction);
-    add(next, shift, axis.direction);
+sc::ObjectMap map_of(const ReportInput& input, const std::vector<std::size_t>& sample) {
+  if (input.data.form != Form::features) {
+    const auto between = [&](sc::Index s, sc::Index t) {
+      return input.data.dissimilarity(sample[s], sample[t]);
+    };
+    return sc::map_objects(sc::pairwise(std::ssize(sample), between));
   }
-  // Dissimilarities that are not Euclidean give negative eigenvalues too.
-  if (axis.variance < 0 && shift == 0) return dominant_axis(product, other, -axis.variance);
-  axis.variance = std::max(axis.variance, 0.0);
-  return axis;
-}
-
-// The two leading axes of the objects' n x n inner products give both projections.
-std::pair<Axis, Axis> place(const Product& product, std::size_t n, double unit,
-                            std::vector<Point>& points) {
-  const Axis x = dominant_axis(product, Vector(n));
-  const Axis y = dominant_axis(product, x.direction);
-  for (std::size_t i = 0; i < n; ++i) {
-    points.push_back({unit * std::sqrt(x.variance) * x.direction[i],
-                      unit * std::sqrt(y.variance) * y.direction[i]});
-  }
-  return {x, y};
+  if (input.has_profiles)
+    return sc::map_objects(NumbersSource(profiles_of(input.clustered, sample)));
+  const bool is_own = input.metric == "manhattan" || input.metric == "cosine";
+  return sc::map_objects(rows_of(input.clustered, sample),
+                         is_own ? sc::metric_named(input.metric) : sc::Metric::euclidean);
 }
 
 }  // namespace
 
 std::vector<std::size_t> sample_objects(const Clustering& result, std::size_t budget) {
   const std::vector<std::uint64_t> sizes = result.sizes();
+  const std::size_t least_share = budget / (4 * sizes.size());
+  const bool has_few_outliers = 20 * result.outliers.size() <= budget;
   std::vector<std::uint64_t> credit(sizes.size());
   std::vector<std::size_t> sample;
   for (std::size_t i = 0; i < result.labels.size(); ++i) {
     const int k = result.labels[i];
+    if (k == Clustering::no_cluster) continue;
     const std::uint64_t share = (sizes[k] * budget - 1) / result.labels.size() + 1;
-    credit[k] += std::max<std::uint64_t>(share, budget / (4 * sizes.size()));
-    if (credit[k] < sizes[k]) continue;
-    credit[k] -= sizes[k];
-    sample.push_back(i);
+    credit[k] += std::max<std::uint64_t>(share, least_share);
+    const bool is_due = credit[k] >= sizes[k];
+    if (is_due) credit[k] -= sizes[k];
+    if (is_due || (has_few_outliers && result.is_outlier(i))) sample.push_back(i);
   }
   return sample;
 }
 
-Projection project_features(const Numbers& features, const std::vector<std::string>& columns,
-                            const std::vector<std::size_t>& sample) {
-  const std::size_t n = sample.size(), d = features.columns;
-  Projection map;
-  if (d <= 2) {
-    map = {{}, columns[0], d == 1 ? "row" : columns[1], "The features as they were clustered."};
-    for (const std::size_t i : sample) {
-      map.points.push_back({features(i, 0), d == 1 ? i + 1.0 : features(i, 1)});
-    }
-    return map;
+Projection project(const ReportInput& input) {
+  constexpr std::size_t most_cells = 4'000'000, fewest = 100;
+  const Dataset& data = input.data;
+  const bool has_features = data.form == Form::features;
+  if (has_features && data.values.columns <= 2 && data.categories.empty())
+    return plain_features(data, input.result);
+  const std::size_t affordable = most_cells / std::max<std::size_t>(input.clustered.columns, 1);
+  Projection map{sample_objects(input.result, std::clamp(affordable, fewest, most_mapped))};
+  if (map.sample.empty()) return map;
+  const sc::ObjectMap found = map_of(input, map.sample);
+  for (const auto& point : found.points.rowwise()) map.points.push_back({point[0], point[1]});
+
+  const auto percent = [](double share) { return concat(std::round(100 * share), '%'); };
+  const std::string linear =
+      has_features ? "principal components" : "coordinates of classical multidimensional scaling";
+  if (found.is_linear) {
+    const auto title = [&](int axis) {
+      return concat("axis ", axis + 1, " (", percent(found.variance_shares[axis]),
+                    " of the variance)");
+    };
+    std::tie(map.kind, map.x_title, map.y_title) =
+        std::tuple(Projection::distances, title(0), title(1));
+    map.method = concat("The first two ", linear, '.');
+  } else {
+    map.kind = Projection::neighbours;
+    map.method =
+        concat("By t-SNE, as two ", linear, " would mix up neighbours. It shows who is near whom; ",
+               "the sizes of groups and the gaps between them mean nothing.");
   }
-  Rows centered(d, Vector(n));
-  for (std::size_t j = 0; j < d; ++j) {
-    for (std::size_t s = 0; s < n; ++s) centered[j][s] = features(sample[s], j);
-    center(centered[j]);
-  }
-  const double unit = shrink(centered);
-  const auto product = [&](const Vector& v) {
-    Vector sum(n);
-    for (const Vector& column : centered) add(sum, dot(column, v), column);
-    return sum;
-  };
-  const auto [x, y] = place(product, n, unit, map.points);
-  double total = 0;
-  for (const Vector& column : centered) total += dot(column, column);
-  const auto title = [&](int number, const Axis& axis) {
-    const double share = total > 0 ? axis.variance / total : 0;
-    return concat("component ", number, " (", std::round(100 * share), "% of the variance)");
-  };
-  return {map.points, title(1, x), title(2, y), "The first two principal components."};
+  map.method += concat(' ', percent(found.neighbours_kept), " of near neighbours are drawn near.");
+  if (!has_features && data.n_missing > 0) map.method += " Unknown pairs count as the mean.";
+  return map;
 }
 
-Projection project_dissimilarities(const Dataset& data, const std::vector<std::size_t>& sample) {
-  const std::size_t n = sample.size();
-  Rows squares(n, Vector(n));
-  double mean = 0, count = 0;
-  for (std::size_t s = 0; s < n; ++s) {
-    for (std::size_t t = 0; t < s; ++t) {
-      const double d = squares[s][t] = squares[t][s] = data.dissimilarity(sample[s], sample[t]);
-      if (!std::isnan(d)) mean += (d - mean) / ++count;
-    }
-  }
-  for (Vector& row : squares) {
-    for (double& d : row) d = std::isnan(d) ? mean : d;
-  }
-  const double unit = shrink(squares);
-  for (Vector& row : squares) {
-    for (double& d : row) d *= -d / 2;
-  }
-  const auto product = [&](Vector v) {  // -J D² J / 2, where J centres
-    center(v);
-    v = multiply(squares, v);
-    center(v);
-    return v;
-  };
-  Projection map{{}, "coordinate 1", "coordinate 2", "Classical multidimensional scaling."};
-  if (data.n_missing > 0) map.method += " Unknown pairs are drawn at the mean dissimilarity.";
-  place(product, n, unit, map.points);
-  return map;
+Numbers profiles_of(const Numbers& values, const std::vector<std::size_t>& rows) {
+  return to_numbers(sc::prepare(rows_of(values, rows), {.standardize_rows = true}));
 }
 
 }  // namespace tool

@@ -4,26 +4,32 @@
 #include <string>
 #include <vector>
 
-#include "clustering.hpp"
+#include "report/report.hpp"
 
 namespace tool {
 
-// About `budget` objects, evenly spaced within each cluster. Small clusters get more than their
-// share, so that they stay visible.
+// About `budget` objects that have a cluster, evenly spaced within each. Small clusters and
+// outliers get more than their share, so that they stay visible.
 std::vector<std::size_t> sample_objects(const Clustering& result, std::size_t budget);
 
 struct Projection {
+  enum Kind {
+    features,   // each axis has its own unit
+    distances,  // both have the same
+    neighbours  // neither has any
+  };
+  std::vector<std::size_t> sample{};
   std::vector<Point> points{};  // one for each object of the sample
+  Kind kind = features;
   std::string x_title{};
   std::string y_title{};
   std::string method{};
 };
 
-// One or two features are shown as they are, and more by their principal components.
-Projection project_features(const Numbers& features, const std::vector<std::string>& columns,
-                            const std::vector<std::size_t>& sample);
+// One or two columns of numbers are shown as they are, and all else by the library's map.
+Projection project(const ReportInput& input);
 
-// Classical multidimensional scaling.
-Projection project_dissimilarities(const Dataset& data, const std::vector<std::size_t>& sample);
+// The given rows, each with mean 0 and variance 1.
+Numbers profiles_of(const Numbers& values, const std::vector<std::size_t>& rows);
 
 }  // namespace tool

@@ -5,7 +5,8 @@
 #include <queue>
 
 #include "messages.hpp"
-#include "output/text.hpp"
+#include "output/summary.hpp"
+#include "report/heat_tables.hpp"
 #include "report/plots.hpp"
 #include "report/svg.hpp"
 
@@ -31,12 +32,15 @@ th { font-weight: 500; color: #57606a; white-space: nowrap; }
 svg { max-width: 100%; height: auto; }
 text { font-size: 12px; fill: #57606a; dominant-baseline: central; pointer-events: none; }
 .cell { font-size: 11px; fill: #1c2128; }
+.ring { fill: none; stroke: #1c2128; pointer-events: none; }
+td svg { vertical-align: middle; max-width: none; } section > svg { vertical-align: top; }
 .tag { font-size: 16px; font-weight: 700; fill: #1c2128; stroke: #fff; stroke-width: 4px;
        paint-order: stroke; }
 </style>
 )";
 
 std::string section(std::string_view title, std::string_view caption, const std::string& body) {
+  if (body.empty()) return "";
   return concat("<section><h2>", title, "</h2><p>", caption, "</p>\n", body, "</section>\n");
 }
 
@@ -50,7 +54,7 @@ std::string table_row(std::string_view tag, const std::vector<std::string>& cell
 std::string summary_table(const Clustering& result) {
   std::string html = "<table>";
   for (const Fact& fact : result.facts) {
-    if (fact.key == "cluster_sizes") continue;  // they have a plot
+    if (fact.key == "cluster_sizes") continue;  // they have a table
     html += concat("<tr><th>", title_of(fact), "</th><td>", escaped(text_of(fact), 600),
                    "</td></tr>\n");
   }
@@ -59,9 +63,33 @@ std::string summary_table(const Clustering& result) {
   return html;
 }
 
+std::string clusters_table(const Dataset& data, const Clustering& result) {
+  constexpr double longest_bar = 120, height = 20;
+  const std::vector<std::uint64_t> sizes = result.sizes();
+  const double unit =
+      longest_bar / std::max<std::uint64_t>(*std::max_element(sizes.begin(), sizes.end()), 1);
+  const bool has_typical = !result.representatives.empty();
+  std::string html =
+      "<table>" + table_row("th", {"cluster", "objects", has_typical ? "most typical" : ""});
+  for (const std::size_t k : shown_clusters(result)) {
+    const std::string size =
+        concat(sizes[k], " (", rounded(100.0 * sizes[k] / result.labels.size(), 2), "%)");
+    const std::string bar = svg_box({0, 3}, {unit * sizes[k], height - 6},
+                                    concat("fill='", cluster_colour(k), '\''), size) +
+                            svg_text({unit * sizes[k] + 6, height / 2}, "start", size);
+    html +=
+        concat("<tr><td>", svg(46, height, "cluster", cluster_key(k, {0, height / 2})), "</td><td>",
+               svg(longest_bar + 100, height, "size", bar), "</td><td>",
+               has_typical ? escaped(listed(data.names_of(result.representatives[k])), 400) : "",
+               "</td></tr>\n");
+  }
+  return html + "</table>";
+}
+
 std::vector<std::size_t> least_certain(const Clustering& result, std::size_t count) {
   std::priority_queue<std::pair<double, std::size_t>> kept;
   for (std::size_t i = 0; i < result.labels.size(); ++i) {
+    if (result.labels[i] == Clustering::no_cluster) continue;
     kept.emplace(result.certainty(i), i);
     if (kept.size() > count) kept.pop();
   }
@@ -74,7 +102,7 @@ std::string doubts_table(const Dataset& data, const Clustering& result) {
   std::vector<std::string> header{"name", "cluster", "next best"};
   std::vector<ResultColumn> extras;
   for (const ResultColumn& column : result.details) {
-    if (column.name.starts_with("mass_") && column.name != "mass_empty") continue;
+    if (column.is_of_clusters()) continue;
     extras.push_back(column);
     header.push_back(column.name);
   }
@@ -96,40 +124,65 @@ std::string doubts_table(const Dataset& data, const Clustering& result) {
   return html + "</table>";
 }
 
-}  // namespace
-
-std::string report_html(const std::string& title, const Dataset& data, const Numbers& clustered,
-                        const Clustering& result) {
-  const bool has_features = data.form == Form::features;
-  // The projection's work is the sample's size times the columns, or times itself.
-  const std::size_t budget =
-      has_features ? std::clamp<std::size_t>(4'000'000 / clustered.columns, 100, 3000) : 1200;
-  const std::vector<std::size_t> sample = sample_objects(result, budget);
-  const Projection map = has_features ? project_features(clustered, data.columns, sample)
-                                      : project_dissimilarities(data, sample);
+std::string map_caption(const Clustering& result, const Projection& map) {
   std::string caption = map.method + " The fainter an object, the less certain its cluster.";
-  if (sample.size() < data.n_objects) {
-    caption += concat(" A sample of ", sample.size(), " of the ", data.n_objects,
+  if (!result.outliers.empty())
+    caption += " Outliers have a ring; those beyond the frame sit on its edge.";
+  const std::vector<std::uint64_t> sizes = result.sizes();
+  if (map.sample.size() < std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{0})) {
+    caption += concat(" A sample of ", map.sample.size(), " of the ", result.labels.size(),
                       " objects, in which small clusters have more than their share.");
   }
-  const std::size_t n_shown = shown_clusters(result).size();
-  const std::string heading = concat(result.method, ": ", escaped(title));
+  return caption;
+}
 
-  std::string html =
-      concat(head, "<title>", heading, "</title></head><body><h1>", heading, "</h1>");
-  html +=
-      "<main><div class='row'>" + section("Objects", caption, map_plot(data, result, sample, map));
-  html += "<div class='side'>" + section("Summary", "", summary_table(result)) + "</div></div>";
+// What the clusters are.
+std::string cluster_sections(const ReportInput& input, const Projection& map) {
+  const auto& [data, clustered, metric, has_profiles, result] = input;
+  const std::size_t n_shown = shown_clusters(result).size();
+  std::string html;
+  if (has_profiles) {
+    html +=
+        section("Profile curves",
+                escaped(concat("Rows with mean 0 and variance 1, over the columns from ",
+                               printable(data.columns.front()), " to ",
+                               printable(data.columns.back()), ". The thick curve is their mean.")),
+                profile_plots(input));
+  }
   html += section("Cluster sizes",
                   n_shown < result.n_clusters() ? concat("The ", n_shown, " largest clusters.")
                                                 : "Each object counts for its best cluster.",
-                  sizes_plot(result));
-  html += has_features ? section("Cluster profiles",
-                                 "Means of the features that differ most: orange above the "
-                                 "overall mean, blue below.",
-                                 feature_profiles(data, result))
-                       : section("Cluster profiles", "Mean dissimilarities: blue is near.",
-                                 dissimilarity_profiles(data, result, sample));
+                  clusters_table(data, result));
+  if (!data.labels.codes.empty()) {
+    html += section("Clusters against the labels", "The objects of each class in each cluster.",
+                    class_counts(data.labels, result));
+  }
+  html += data.form == Form::features
+              ? section("Cluster profiles",
+                        "Means of the features that differ most, in the input's units and without "
+                        "outliers: orange above the overall mean, blue below.",
+                        feature_means(data, result))
+              : section("Cluster profiles", "Mean dissimilarities: blue is near.",
+                        dissimilarity_means(data, result, map.sample));
+  return html +
+         section("Columns of text",
+                 "Each category's share of a cluster: orange above its share of all, blue below.",
+                 category_shares(data, result));
+}
+
+}  // namespace
+
+std::string report_html(const std::string& title, const ReportInput& input) {
+  const Dataset& data = input.data;
+  const Clustering& result = input.result;
+  const Projection map = project(input);
+  const std::string heading = concat(result.method, ": ", escaped(title));
+  std::string html =
+      concat(head, "<title>", heading, "</title></head><body><h1>", heading, "</h1>");
+  html += "<main><div class='row'>" +
+          section("Objects", map_caption(result, map), map_plot(data, result, map));
+  html += "<div class='side'>" + section("Summary", "", summary_table(result)) + "</div></div>";
+  html += cluster_sections(input, map);
   if (result.n_clusters() > 1) {
     html += section("Least certain objects", "Memberships are in brackets.",
                     doubts_table(data, result));

@@ -7,8 +7,15 @@
 
 namespace tool {
 
-// `clustered` is data.values, or its standardised form.
-std::string report_html(const std::string& title, const Dataset& data, const Numbers& clustered,
-                        const Clustering& result);
+struct ReportInput {
+  const Dataset& data;
+  const Numbers& clustered;  // data.values as they were prepared
+  std::string metric;        // empty for Euclidean
+  bool has_profiles;         // only the shape of a row counted
+  const Clustering& result;
+};
+
+// The user's text passes through as bytes.
+std::string report_html(const std::string& title, const ReportInput& input);
 
 }  // namespace tool

@@ -69,6 +69,11 @@ std::string cluster_marker(std::size_t k, Point at, double radius, double opacit
                 rounded(opacity, 2), "'><title>", escaped(tooltip), "</title></path>");
 }
 
+std::string cluster_key(std::size_t k, Point at) {
+  return cluster_marker(k, {at.x + 8, at.y}, 5.5) +
+         svg_text({at.x + 20, at.y}, "start", std::to_string(k));
+}
+
 double Axes::Scale::pixel(double value) const {
   return std::lerp(first_pixel, last_pixel, 0.5 + (value - middle) / reach / 2);
 }
@@ -87,7 +92,7 @@ std::vector<double> Axes::Scale::ticks(double smallest_step) const {
 }
 
 Axes::Axes(const std::vector<Point>& points, Point size, bool equal_units)
-    : size_(size), x_{0, 1, 64, size.x - 16}, y_{0, 1, size.y - 44, 10} {
+    : size_(size), x_{0, 1, std::min(64.0, size.x / 8), size.x - 16}, y_{0, 1, size.y - 44, 10} {
   for (const auto& [scale, coordinate] : {std::pair(&x_, &Point::x), std::pair(&y_, &Point::y)}) {
     double low = HUGE_VAL, high = -HUGE_VAL;
     for (const Point& point : points) {
@@ -102,6 +107,22 @@ Axes::Axes(const std::vector<Point>& points, Point size, bool equal_units)
   const double aspect = (x_.last_pixel - x_.first_pixel) / (y_.first_pixel - y_.last_pixel);
   y_.reach = x_.reach + y_.reach > 0 ? std::max(y_.reach, x_.reach / aspect) : 1;
   x_.reach = y_.reach * aspect;
+}
+
+Point Axes::clamped(Point pixel) const {
+  return {std::clamp(pixel.x, x_.first_pixel, x_.last_pixel),
+          std::clamp(pixel.y, y_.last_pixel, y_.first_pixel)};
+}
+
+double Axes::stretch(const Axes& other) const {
+  return std::max(x_.reach / other.x_.reach, y_.reach / other.y_.reach);
+}
+
+std::string Axes::draw_bare(const std::string& content) const {
+  const std::string frame =
+      concat("<path fill='none' stroke='#e6e8eb' d='M", x_.first_pixel, ' ', y_.first_pixel, 'H',
+             x_.last_pixel, 'V', y_.last_pixel, 'H', x_.first_pixel, "z'/>");
+  return svg(size_.x, size_.y, "a map of the objects", frame + content);
 }
 
 std::string Axes::draw(std::string_view x_title, std::string_view y_title,

@@ -24,6 +24,8 @@ std::string svg_box(Point corner, Point size, std::string_view attributes,
 std::string_view cluster_colour(std::size_t k);
 std::string cluster_marker(std::size_t k, Point at, double radius, double opacity = 1,
                            const std::string& tooltip = "");
+// A cluster's marker and number, to the right of `at`.
+std::string cluster_key(std::size_t k, Point at);
 
 // A frame with ticks that holds the given points, and maps data to pixels.
 class Axes {
@@ -31,6 +33,13 @@ class Axes {
   Axes(const std::vector<Point>& points, Point size, bool equal_units = false);
 
   Point pixel(Point data) const { return {x_.pixel(data.x), y_.pixel(data.y)}; }
+  // The nearest pixel inside the frame.
+  Point clamped(Point pixel) const;
+  // How many times longer than those of `other` the axes are, at most.
+  double stretch(const Axes& other) const;
+
+  // Without ticks and titles.
+  std::string draw_bare(const std::string& content) const;
   std::string draw(std::string_view x_title, std::string_view y_title, const std::string& content,
                    bool whole_x = false) const;
 

@@ -1,7 +1,6 @@
 // The program, run as a user runs it.
 #include <cmath>
 
-#include "report/projection.hpp"
 #include "sample.hpp"
 #include "tests/workspace.hpp"
 
@@ -11,13 +10,7 @@ using Files = std::set<std::string>;
 namespace {
 
 const std::string two_groups = "x\n0\n1\n2\n10\n11\n12\n";
-const std::string fixtures = "'" FIXTURES "'/";
-
-double number_in(const std::string& json, const std::string& key) {
-  const std::size_t at = json.find('"' + key + "\":");
-  REQUIRE(at != std::string::npos);
-  return std::stod(json.substr(at + key.size() + 3));
-}
+const std::string fixtures = "'" FIXTURES "'/models/";
 
 // The distances between six points on a line; `cell` gives the text of (i, j).
 template <class Cell>
@@ -52,7 +45,8 @@ TEST_CASE_METHOD(Workspace, "the demo runs both methods") {
 TEST_CASE_METHOD(WithSample, "c-means gives the known memberships, in the order of the input") {
   const std::string json = succeeds("fcm - -k 2 --tol 0 --json -o r.csv < a.csv");
   CHECK(number_in(json, "objective") == Approx(3.959193));
-  CHECK(read("r.csv").starts_with("name,cluster,membership_0,membership_1\n1,"));
+  CHECK(read("r.csv").starts_with(
+      "name,cluster,membership_0,membership_1,top_membership,outlier\n1,"));
   const Numbers result = table("r.csv", {"cluster", "membership_0", "membership_1"}).values;
   const std::array expected{0.991839, 1.0, 0.987761, 0.012239, 0.0, 0.008161};
   const auto low = static_cast<std::size_t>(result(0, 0));
@@ -126,6 +120,9 @@ TEST_CASE_METHOD(Workspace, "a model finds its columns by name") {
   write("wrong.csv", "w,other\n1.5,2\n");
   const std::string fitted = succeeds("fcm t.csv -k 2 --standardize --save m.json -o -");
   CHECK(succeeds("predict m.json new.csv -o -") == fitted);
+  CHECK(succeeds("predict m.json new.csv --columns w,3 -o -") == fitted);
+  write("renamed.csv", "w,height\n100,0.5\n150,1\n900,9\n800,10\n");
+  CHECK(succeeds("predict m.json renamed.csv --columns w,height -o -") == fitted);
   fails("predict m.json wrong.csv", "no column 'h\xF6he'");
   fails("predict t.csv new.csv", "t.csv: not a valid saved model");
 }
@@ -165,9 +162,14 @@ TEST_CASE_METHOD(WithSample, "bad options name their cause") {
   fails("fcm s.csv -k 2..3 --init-centers s.csv", "one number");
   fails("fcm a.csv -k 7", "7 clusters of 6 objects");
   fails("fcm a.csv -k 4..2", "-k is '4..2'");
-  fails("fcm a.csv -k 2 --weight g6 -m 2", "-m");
+  fails("fcm a.csv -k 2 --weight g6 -m 2", "g1 and g3");
   fails("fcm a.csv -k 2 -m 1", "greater than 1");
   fails("fcm a.csv -k 2 --seed -1", "--seed");
+  fails("fcm a.csv -k 2 -m 1,5", "'1,5' is not a number");
+  fails("fcm a.csv -k 2 --noise 0x10", "--noise");
+  fails("fcm a.csv -k 2 --top 0", "--top");
+  fails("fcm a.csv -k 2 --encoding nonsense", "iconv -l");
+  CHECK(number_in(succeeds("fcm a.csv -k 2 --seed 010 --json"), "seed") == 10);
   fails("evclus a.csv -k 2 --scaling big", "--scaling");
   fails("evclus d.csv -k 2 --precomputed --standardize", "excludes");
   fails("fcm absent.csv", "absent.csv: No such file");
@@ -189,6 +191,29 @@ TEST_CASE_METHOD(WithSample, "outputs are whole or absent, and never replace an 
   CHECK(files() == before);
   CHECK(read("a.csv") == two_groups);
   CHECK(read("old.csv") == "old");
+}
+
+TEST_CASE_METHOD(WithSample, "open streams are appended to, and closed ones take nothing") {
+  const std::string result = succeeds("fcm a.csv -k 2 -o -");
+  for (const char* way : {"-o /dev/stderr 2>>log", "-o /dev/fd/3 3>>log", "-o /dev/stdout >>log"}) {
+    write("log", "earlier\n");
+    succeeds(concat("fcm a.csv -k 2 ", way));
+    CHECK(read("log") == "earlier\n" + result);
+  }
+  succeeds("fcm a.csv -k 2 -o r.csv >&-");
+  CHECK(read("r.csv") == result);
+  fails("fcm a.csv -k 2 -o - >&-", "cannot write");
+}
+
+TEST_CASE_METHOD(WithSample, "a replaced file keeps its group and mode, and a link stays one") {
+  // Any group but our first; root may give any at all.
+  run("echo old >r.csv; chmod 640 r.csv; chgrp $(id -G | awk '{print $NF}') r.csv; chgrp 1 r.csv");
+  const std::string before = run("ls -ln r.csv | awk '{print $1, $3, $4}'").out;
+  run("ln -s target.csv dangling.csv");
+  succeeds("fcm a.csv -k 2 -o r.csv --centers dangling.csv");
+  CHECK(run("ls -ln r.csv | awk '{print $1, $3, $4}'").out == before);
+  CHECK(run("test -L dangling.csv").status == 0);
+  CHECK(read("target.csv").starts_with("cluster,x\n"));
 }
 
 TEST_CASE_METHOD(WithSample, "Ctrl-C leaves nothing behind") {
@@ -213,39 +238,4 @@ TEST_CASE_METHOD(Workspace, "names stay text") {
   CHECK_THAT(csv, says("\n\"'=1+1\",") && says("\n\"'@SUM(A1)\",") && says("\n\"a;\"\"b\"\"\",") &&
                       says("\n-3,") && says("\n\"'-x\","));
   CHECK_THAT(read("r.html"), says("&#60;script&#62;") && !says("<script") && !says("<i>"));
-}
-
-TEST_CASE_METHOD(WithSample, "the report has every plot, and stays light") {
-  succeeds("evclus d.csv --precomputed -k 2..3 --report r.html");
-  CHECK_THAT(read("r.html"), says("multidimensional scaling") && says("Cluster sizes") &&
-                                 says("Cluster profiles") && says("Least certain") &&
-                                 says("Shepard") && says("Number of clusters") && !says("nan'") &&
-                                 !says("://"));
-  std::string many;
-  for (int i = 0; i < 30000; ++i)
-    many += concat(i % 2 * 50 + i % 7, ".5,", i % 11, ',', i % 13, '\n');
-  write("many.csv", many);
-  succeeds("fcm many.csv -k 2 --report r.html");
-  CHECK_THAT(read("r.html"), says("principal components") && says("of the 30000 objects"));
-  CHECK(read("r.html").size() < 600'000);
-}
-
-TEST_CASE("both projections keep the distances of points in a plane") {
-  const std::vector<Point> plane{{0, 0}, {9, 1}, {3, 4}, {-5, 2}, {1, -2}};
-  const auto distance = [](const std::vector<Point>& p, std::size_t i, std::size_t j) {
-    return std::hypot(p[i].x - p[j].x, p[i].y - p[j].y);
-  };
-  std::vector<double> features, distances;
-  for (std::size_t i = 0; i < 5; ++i) {
-    features.insert(features.end(), {0.6 * plane[i].x + 7, plane[i].y, 0.8 * plane[i].x});
-    for (std::size_t j = 0; j < 5; ++j) distances.push_back(distance(plane, i, j));
-  }
-  const Dataset data{Form::square, 5, Numbers::owning(distances, 5, 5)};
-  const std::vector<std::size_t> all{0, 1, 2, 3, 4};
-  for (const Projection& map : {project_features(Numbers::owning(features, 5, 3), {}, all),
-                                project_dissimilarities(data, all)}) {
-    for (std::size_t at = 0; at < 25; ++at) {
-      CHECK(distance(map.points, at / 5, at % 5) == Approx(distances[at]).margin(1e-4));
-    }
-  }
 }

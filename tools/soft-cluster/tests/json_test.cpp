@@ -1,5 +1,7 @@
 // The library's saved models, without the tool.
+#include <fstream>
 #include <soft_clustering/json.hpp>
+#include <sstream>
 
 #include "support/catch.hpp"
 
@@ -90,7 +92,43 @@ TEST_CASE("a damaged model is refused with the cause") {
   check("[0.2,", "[", "unequal length");
   check("[0.2,", "[0.9,", "sum to 1");
   check("\"masses\"", "\"other\"", "'masses' not found");
+  check("\"d0\"", "\"d_0\"", "unknown key \"d_0\"");
+  check("standardize_rows", "standardise_rows", "unknown key");
+  check("\"kind\"", "\"extra\": 1, \"kind\"", "unknown key \"extra\"");
   check("[[0],[1]", "[[1],[0]", "focal sets");
   check("[0.2,", std::string(100000, '['), "nested");
   check("\n}\n", "", "end of input");
+}
+
+TEMPLATE_TEST_CASE("a saved model prepares raw rows before it predicts", "", float, double) {
+  const ModelColumns columns{
+      .mean = {1000, 0}, .scale = {100, 1}, .categories = {{}, {"a", "b", "c"}}};
+  const CMWFModel<weights::G1, TestType> model{.centers =
+                                                   Matrix<TestType>{{-1, 1, 0, 0}, {1, 0, 1, 0}}};
+  const SavedModel saved = SavedModel::parse(SavedModel(model, columns).text());
+  CHECK(saved.columns() == columns);
+  const Eigen::MatrixXd raw{
+      {900, columns.code(1, "a")}, {1100, columns.code(1, "b")}, {920, columns.code(1, "new")}};
+  CHECK(saved.predict(raw).labels == Eigen::Vector3i(0, 1, 0));
+  CHECK_THROWS_WITH(saved.predict(raw.leftCols(1)), says("1 columns"));
+}
+
+TEST_CASE("models of format version 1 open whole") {
+  const auto open = [](const char* name) {
+    std::ostringstream text;
+    text << std::ifstream(std::string(FIXTURES "/models/") + name).rdbuf();
+    return text.str();
+  };
+  const Eigen::MatrixXd raw{{0}, {12}};
+  const SavedModel fcm = SavedModel::parse(open("fcm-version-1.json"));
+  CHECK(fcm.columns() == ModelColumns{{"x"}, {6}, {5.066228051190222}});
+  CHECK(fcm.predict(raw).memberships(0, 0) == Approx(0.991839));
+
+  const std::string text = open("evclus-version-1.json");
+  const SavedModel evclus = SavedModel::parse(text);
+  CHECK(evclus.predict(raw).labels == Eigen::Vector2i(0, 1));
+  const auto again = nlohmann::json::parse(SavedModel(evclus.get<EVCLUSModel>()).text());
+  const auto first = nlohmann::json::parse(text);
+  for (const auto& entry : first["model"].items())
+    CHECK(again["model"][entry.key()] == entry.value());
 }

@@ -6,64 +6,11 @@
 #include <random>
 
 #include "input/cells.hpp"
-#include "support/catch.hpp"
+#include "tests/reading.hpp"
 
 using namespace tool;
-using Strings = std::vector<std::string>;
-using Values = std::vector<double>;
 
 namespace {
-
-constexpr double gap = -999;  // stands for NaN, which equals nothing
-const InputOptions precomputed{.content = Content::dissimilarities};
-
-Dataset read_text(const std::string& text, const InputOptions& options = {}) {
-  const auto owner = std::make_shared<std::string>(text);
-  return read_dataset({*owner, owner}, options);
-}
-
-// Features row by row, or dissimilarities in condensed order.
-Values values_of(const Dataset& data) {
-  const bool has_features = data.form == Form::features;
-  Values values;
-  for (std::size_t i = 0; i < data.n_objects; ++i) {
-    const std::size_t end = has_features ? data.values.columns : data.n_objects;
-    for (std::size_t j = has_features ? 0 : i + 1; j < end; ++j) {
-      const double x = has_features ? data.values(i, j) : data.dissimilarity(i, j);
-      values.push_back(std::isnan(x) ? gap : x);
-    }
-  }
-  return values;
-}
-
-void check_forms(const Strings& forms, const InputOptions& options, const Values& values,
-                 const Strings& names = {}) {
-  for (const std::string& form : forms) {
-    CAPTURE(form);
-    Dataset data;
-    CHECK_NOTHROW(data = read_text(form, options));
-    CHECK(values_of(data) == values);
-    CHECK(data.names == names);
-  }
-}
-
-void check_refused(const std::vector<std::pair<std::string, std::string>>& cases,
-                   const InputOptions& options = {}) {
-  for (const auto& refused : cases) {
-    CAPTURE(refused.first);
-    CHECK_THROWS_WITH(read_text(refused.first, options), says(refused.second));
-  }
-}
-
-template <class T = double>
-std::string npy(const std::string& descr, const std::string& shape, const std::vector<T>& values,
-                const std::string& fortran = "False") {
-  std::string header =
-      "{'descr': '" + descr + "', 'fortran_order': " + fortran + ", 'shape': " + shape + ", }";
-  header.resize(117, ' ');
-  return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + header + '\n' +
-         std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
-}
 
 const Values table{1.5, 20, -3, 4.25, 7.5, 6.5};
 const Values distances{1.5, 2, 7, 4, 5.25, 6};
@@ -164,7 +111,7 @@ TEST_CASE("columns are chosen by name, number or range") {
   }
   const Dataset data = read_text(text, {.labels = "kind", .weights = "c"});
   CHECK(data.columns == Strings{"a", "b"});
-  CHECK(data.labels == Strings{"u", "v", "u"});
+  CHECK(labels_of(data.labels) == Strings{"u", "v", "u"});
   CHECK(data.weights == Values{9, 8, 1});
   CHECK(read_text(text, {.ignore = {"c"}}).unused_columns ==
         Strings{"id (row names)", "c (not chosen)", "kind (text)"});
@@ -194,7 +141,7 @@ TEST_CASE("a faulty or ambiguous table is refused with its place") {
                  {"n,x\na,1.5\nb,7\nTotal,8.5\n", "--footer 1"},
                  {"\xFF\xFEx", "UTF-16"},
                  {"PK\x03\x04", "workbook"},
-                 {"x,y\n", "no row holds a number"},
+                 {"x,y\n", "no rows below the header"},
                  {"", "empty"},
                  {std::string(1'000'001, ',') + "1", "limit of 1000000"}});
   check_forms({"x;y\n1.234;7\n1.900,5;4\n"}, {.decimal = ','}, {1234, 7, 1900.5, 4});
@@ -278,7 +225,7 @@ TEST_CASE("lists of pairs") {
   InputOptions options{.content = Content::pairs};
   const std::string partial = "0,1,2\n10,1,3.5\n";
   check_refused({{partial, "leaves out 1 pair"},
-                 {"a,b,1\nb,a,2\n", "line 2, column 3 gives 2"},
+                 {"a,b,1\nb,a,2\n", "line 2, column 3 gives another value"},
                  {"a,b,-1\n", "negative"},
                  {"a,a,1\na,b,0.5\n", "similarities"},
                  {"1.5,2.5,3\n", "no name"},
@@ -307,6 +254,17 @@ TEST_CASE("NumPy arrays") {
                  {npy("|O", "(3, 2)", table), "not a real number"},
                  {npy<double>("<f8", "(1, 2)", {1, HUGE_VAL}), "row 1, column 2"}});
 
+  for (const char* type : {"f8", "<d", "=f8", "float64"}) {
+    check_forms({npy(type, "(3L, 2L)", table), npy(type, "(3,\n2)", table)}, {}, table);
+  }
+  check_forms({npy<double>("<f8", "(3, 2)", {1.5, -3, 7.5, 20, 4.25, 6.5}, "\tTrue")}, {}, table);
+  check_refused({{npy("<f8", "(3, 2)", table, "1"), "fortran_order"}});
+  const float inf = HUGE_VALF;
+  const std::string triangle = npy<float>("<f4", "(3, 3)", {inf, 1, 5, inf, inf, 4, inf, inf, inf});
+  check_refused({{triangle, "--missing inf"}}, precomputed);
+  check_forms({triangle}, {.content = Content::dissimilarities, .missing = {"inf"}}, {1, 5, 4});
+  check_forms({npy<float>("<f4", "(2,)", {-99.9F, 2})}, {.missing = {"-99.9"}}, {gap, 2});
+
   const auto file = std::make_shared<std::string>(npy("<f8", "(3, 2)", table));
   CHECK(read_dataset({*file, file}, {}).values.data.get() == file->data() + 128);  // in place
 }
@@ -315,13 +273,4 @@ TEST_CASE("a number in a name is not a column") {
   check_forms({"name\tx\ty\nplot 1\t1.5\t20\nplot 2\t-3\t4.25\nplot 7\t7.5\t6.5\n",
                "name;x;y\nplot 1;1,5;20\nplot 2;-3;4,25\nplot 7;7,5;6,5\n"},
               {}, table, {"plot 1", "plot 2", "plot 7"});
-}
-
-TEST_CASE("a file of labels") {
-  for (const char* text : {"u\nv 1\n", "class\nu\nv 1\n", ",x\n1,u\n2,v 1\n", "a,u\nb,v 1\n"}) {
-    CHECK(read_labels(text, 2) == Strings{"u", "v 1"});
-  }
-  CHECK(read_labels("u,a,seen\nu,b,seen\nv,c,seen\n", 3) == Strings{"u", "u", "v"});
-  CHECK_THROWS_WITH(read_labels("u,a\nu,b\nv,b\n", 3), says("columns 1 and 2"));
-  CHECK_THROWS_WITH(read_labels("1\n2\n", 5), says("2 labels for 5 objects"));
 }

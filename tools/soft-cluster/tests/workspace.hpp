@@ -13,6 +13,12 @@
 #include "input/readers.hpp"
 #include "support/catch.hpp"
 
+inline double number_in(const std::string& json, const std::string& key) {
+  const std::size_t at = json.find('"' + key + "\":");
+  REQUIRE(at != std::string::npos);
+  return std::stod(json.substr(at + key.size() + 3));
+}
+
 class Workspace {
  public:
   struct Run {
@@ -41,7 +47,8 @@ class Workspace {
   }
 
   tool::Dataset table(const std::string& name, std::vector<std::string> columns) const {
-    return tool::read_dataset(tool::load_file(folder_ / name), {.columns = std::move(columns)});
+    return tool::read_dataset(tool::load_file(folder_ / name),
+                              {.footer = 0, .drop_rows = {"none"}, .columns = std::move(columns)});
   }
 
   std::set<std::string> files() const {

@@ -1,30 +1,12 @@
-#include "output/text.hpp"
+#include "output/summary.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <iomanip>
 
-#include "input/cells.hpp"
 #include "messages.hpp"
 
 namespace tool {
 namespace {
-
-template <class Number>
-void append_field(std::string& row, Number value) {
-  std::array<char, 32> field;
-  field[0] = ',';
-  row.append(field.data(), std::to_chars(&field[1], field.data() + field.size(), value).ptr);
-}
-
-std::vector<ResultColumn> membership_columns(const Clustering& result, std::string_view prefix) {
-  std::vector<ResultColumn> columns;
-  for (std::size_t k = 0; k < result.n_clusters(); ++k) {
-    columns.push_back({concat(prefix, k), result.memberships, k});
-  }
-  return columns;
-}
 
 struct FactText {
   std::string operator()(bool value) const { return value ? "yes" : "no"; }
@@ -40,48 +22,18 @@ struct FactText {
 
 }  // namespace
 
-std::string csv_field(std::string_view name) {
-  const std::size_t first = name.find_first_not_of(" \t\r\n");
-  const bool is_formula = first != std::string_view::npos &&
-                          std::string_view("=+-@").find(name[first]) != std::string_view::npos &&
-                          read_cell(name, {}).kind != Cell::number;
-  // Spreadsheets also split at semicolons and tabs.
-  if (!is_formula && name.find_first_of(",;\t\r\n\"") == std::string_view::npos && first == 0) {
-    return std::string(name);
-  }
-  std::string field = is_formula ? "\"'" : "\"";
-  for (const char c : name) field.append(c == '"' ? 2 : 1, c);
-  return field + '"';
-}
-
-void write_result(const Dataset& data, const Clustering& result,
-                  const std::function<void(std::string_view)>& write) {
-  std::vector<ResultColumn> columns = membership_columns(result, "membership_");
-  columns.insert(columns.end(), result.details.begin(), result.details.end());
-
-  std::string text = "name,cluster";
-  for (const ResultColumn& column : columns) text += ',' + column.name;
-  text += '\n';
-  for (std::size_t i = 0; i < data.n_objects; ++i) {
-    text += csv_field(data.name(i));
-    append_field(text, result.labels[i]);
-    for (const ResultColumn& column : columns) append_field(text, column[i]);
-    text += '\n';
-    if (text.size() < 1 << 16) continue;
-    write(text);
-    text.clear();
-  }
-  write(text);
-}
-
 std::string title_of(const Fact& fact) {
   if (fact.key == "ari") return "adjusted Rand index";
+  if (fact.key == "outliers") return "which are";
   std::string title = fact.key.substr(fact.key.starts_with("n_") ? 2 : 0);
   std::replace(title.begin(), title.end(), '_', ' ');
   return title;
 }
 
 std::string text_of(const Fact& fact) {
+  constexpr std::size_t most_outliers = 10;
+  if (fact.key == "outliers")
+    return listed(std::get<std::vector<std::string>>(fact.value), most_outliers);
   return std::visit(FactText{}, fact.value);
 }
 
@@ -111,7 +63,10 @@ std::string summary_text(const Clustering& result) {
 }
 
 std::string last_rows_text(const Dataset& data, const Clustering& result, std::size_t count) {
-  std::vector<ResultColumn> columns = membership_columns(result, "cluster ");
+  std::vector<ResultColumn> columns;
+  for (std::size_t k = 0; k < result.n_clusters(); ++k) {
+    columns.push_back({concat("cluster ", k), result.memberships, k});
+  }
   std::copy_if(result.details.begin(), result.details.end(), std::back_inserter(columns),
                [](const ResultColumn& column) { return column.name == "ignorance"; });
   std::ostringstream out;

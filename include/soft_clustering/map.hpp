@@ -1,0 +1,200 @@
+// A picture of some objects in two dimensions. Not part of soft_clustering.hpp, because Eigen's
+// eigensolver takes long to compile.
+#pragma once
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "soft_clustering/core/random.hpp"
+#include "soft_clustering/dissimilarity/make_objects.hpp"
+
+namespace soft_clustering {
+
+/// Where map_objects() puts the objects, and how true that is.
+struct ObjectMap {
+  Eigen::MatrixXd points{};  ///< n x 2
+  /// True for principal coordinates, whose distances mean what the input's do. False for t-SNE,
+  /// which keeps who is near whom, but neither the sizes of groups nor the gaps between them.
+  bool is_linear = true;
+  std::array<double, 2> variance_shares{};  ///< of the two principal coordinates
+  double neighbours_kept = 1;  ///< the share of each object's nearest that are near it on the map
+};
+
+namespace detail {
+
+/// Squared dissimilarities over that of `unit`, the largest. An unknown one is the mean.
+inline Eigen::MatrixXd relative_squares(Eigen::MatrixXd D, double& unit) {
+  double mean = 0, count = 0;
+  unit = std::numeric_limits<double>::min();
+  for (const double& d : entries(D)) {
+    if (is_nan(d) || d == 0) continue;
+    mean += (d - mean) / ++count;
+    unit = std::max(unit, d);
+  }
+  for (double& d : entries(D)) d = std::pow((is_nan(d) ? mean : d) / unit, 2);
+  D.diagonal().setZero();
+  return D;
+}
+
+/// Classical scaling of some landmarks, and every object placed by its distances to them (de Silva
+/// and Tenenbaum 2004). For Euclidean distances these are the landmarks' principal components.
+inline ObjectMap principal_coordinates(const Eigen::MatrixXd& squares) {
+  constexpr Index most_landmarks = 300;  // the solver's work is the cube of this
+  constexpr double rounding = 1e-10;     // an eigenvalue below this share of all is 0
+  const Index n = squares.rows(), m = std::min(n, most_landmarks);
+  const std::vector<Index> landmarks = Random(0).spread_sample(n, m);
+  Eigen::MatrixXd products = -0.5 * take_columns(squares, landmarks);
+  products.colwise() -= Eigen::VectorXd(products.rowwise().mean());
+  products.rowwise() -= Eigen::RowVectorXd(take_rows(products, landmarks).colwise().mean());
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(take_rows(products, landmarks));
+  const double total = solver.eigenvalues().cwiseMax(0).sum();
+  ObjectMap map{Eigen::MatrixXd::Zero(n, 2)};
+  for (Index axis = 0; axis < std::min<Index>(m, 2); ++axis) {
+    const double variance = solver.eigenvalues()[m - 1 - axis];
+    if (variance <= rounding * total) break;
+    map.points.col(axis) = products * solver.eigenvectors().col(m - 1 - axis) / std::sqrt(variance);
+    map.variance_shares[axis] = variance / total;
+  }
+  return map;
+}
+
+/// The `count` objects other than i with the smallest distance, nearest first.
+inline std::vector<Index> nearest_others(Values distances, Index i, Index count) {
+  std::vector<Index> others = all_indices(std::ssize(distances));
+  others.erase(others.begin() + i);
+  count = std::min<Index>(count, std::ssize(others));
+  std::partial_sort(others.begin(), others.begin() + count, others.end(), [&](Index a, Index b) {
+    return std::pair(distances[a], a) < std::pair(distances[b], b);
+  });
+  return {others.begin(), others.begin() + count};
+}
+
+/// The share of each object's 10 nearest that are among its 30 nearest on the map, which has less
+/// room around a point than the data may have.
+inline double neighbours_kept(const Eigen::MatrixXd& squares, const Eigen::MatrixXd& points) {
+  constexpr Index n_true = 10, n_drawn = 30;
+  double kept = 0, count = 0;
+  for (Index i = 0; i < squares.rows(); ++i) {
+    const Eigen::VectorXd drawn = (points.rowwise() - points.row(i)).rowwise().squaredNorm();
+    const std::vector<Index> nearby =
+        nearest_others({drawn.data(), drawn.data() + drawn.size()}, i, n_drawn);
+    for (const Index j : nearest_others(column(squares, i), i, n_true)) {
+      kept += drawn[j] <= drawn[nearby.back()];
+      count += 1;
+    }
+  }
+  return count > 0 ? kept / count : 1;
+}
+
+/// t-SNE (van der Maaten and Hinton 2008), with exact repulsion and the customary settings.
+class NeighbourEmbedding {
+ public:
+  explicit NeighbourEmbedding(const Eigen::MatrixXd& squares) : n_(squares.rows()) {
+    const double perplexity = std::min(30.0, (n_ - 1) / 4.0);
+    for (Index i = 0; i < n_; ++i) link(column(squares, i), i, perplexity);
+  }
+
+  /// From `start`, which gives the picture its large-scale order.
+  Eigen::MatrixXd unfold(const Eigen::MatrixXd& start) const {
+    constexpr int n_early = 100, n_steps = 400;  // early steps pull harder, so that groups form
+    constexpr float exaggeration = 12, momentum = 0.8F, first_size = 1e-2F;
+    Eigen::ArrayXXf y = (start / start.cwiseAbs().maxCoeff()).cast<float>() * first_size;
+    Eigen::ArrayXXf step = Eigen::ArrayXXf::Zero(n_, 2);
+    for (int t = 0; t < n_steps; ++t) {
+      const float pull = t < n_early ? exaggeration : 1;
+      step = momentum * step + static_cast<float>(n_) / pull * force(y, pull);
+      y += step;
+    }
+    return y.cast<double>();
+  }
+
+ private:
+  struct Link {
+    Index i, j;
+    float weight;  // p(j | i) / 2n
+  };
+
+  /// Gaussian weights on the nearest, as wide as makes them worth `perplexity` equal ones.
+  void link(Values squares, Index i, double perplexity) {
+    constexpr int halvings = 30;
+    const std::vector<Index> nearby =
+        nearest_others(squares, i, static_cast<Index>(3 * perplexity));
+    Eigen::ArrayXd excess(nearby.size()), p;
+    for (Index s = 0; s < excess.size(); ++s) excess[s] = squares[nearby[s]] - squares[nearby[0]];
+    excess /= std::max(excess.mean(), std::numeric_limits<double>::min());
+    double log_precision = 0, reach = 16;
+    for (int round = 0; round < halvings; ++round, reach /= 2) {
+      const double precision = std::exp(log_precision);
+      p = (-precision * excess).exp();
+      const double entropy = std::log(p.sum()) + precision * (p * excess).sum() / p.sum();
+      log_precision += entropy > std::log(perplexity) ? reach : -reach;
+    }
+    p /= 2 * n_ * p.sum();
+    for (Index s = 0; s < p.size(); ++s) links_.push_back({i, nearby[s], static_cast<float>(p[s])});
+  }
+
+  /// Σ_j (pull p_ij - q_ij) w_ij (y_j - y_i), with w_ij = 1 / (1 + |y_i - y_j|²) and q = w / Σ w.
+  Eigen::ArrayXXf force(const Eigen::ArrayXXf& y, float pull) const {
+    Eigen::ArrayXXf total = Eigen::ArrayXXf::Zero(n_, 2);
+    Eigen::ArrayXf buffer(n_);
+    double sum_of_w = 0;
+    for (Index i = 1; i < n_; ++i) {
+      const auto dx = y(i, 0) - y.col(0).head(i), dy = y(i, 1) - y.col(1).head(i);
+      auto w = buffer.head(i);
+      w = (1 + dx.square() + dy.square()).inverse();
+      sum_of_w += 2 * w.sum();
+      for (const auto& [axis, difference] : {std::pair(0, &dx), std::pair(1, &dy)}) {
+        total(i, axis) += (w.square() * *difference).sum();
+        total.col(axis).head(i) -= w.square() * *difference;
+      }
+    }
+    total /= static_cast<float>(sum_of_w);
+    for (const auto& [i, j, weight] : links_) {
+      const float dx = y(j, 0) - y(i, 0), dy = y(j, 1) - y(i, 1);
+      const float strength = pull * weight / (1 + dx * dx + dy * dy);
+      total(i, 0) += strength * dx;
+      total(i, 1) += strength * dy;
+      total(j, 0) -= strength * dx;
+      total(j, 1) -= strength * dy;
+    }
+    return total;
+  }
+
+  Index n_;
+  std::vector<Link> links_;
+};
+
+inline ObjectMap draw_map(const MatrixSource<double>& X, Metric metric) {
+  constexpr double true_enough = 0.95;  // of the neighbours: hardly any groups overlap then
+  const Threads threads;
+  double unit = 1;
+  const auto objects = make_objects(X, {metric, true, threads});
+  const auto resident = objects->subset(all_indices(X.rows()));
+  const Eigen::MatrixXd squares = relative_squares(square_matrix(*resident, threads), unit);
+  ObjectMap linear = principal_coordinates(squares);
+  linear.neighbours_kept = neighbours_kept(squares, linear.points);
+  if (linear.neighbours_kept < true_enough) {
+    Eigen::MatrixXd points = NeighbourEmbedding(squares).unfold(linear.points);
+    const double kept = neighbours_kept(squares, points);
+    if (kept > linear.neighbours_kept)
+      return {std::move(points), false, linear.variance_shares, kept};
+  }
+  linear.points *= unit;
+  return linear;
+}
+
+}  // namespace detail
+
+/// Places objects in the plane: by principal coordinates if those keep neighbours together, and
+/// otherwise by t-SNE. X is what EVCLUS takes under `metric`, and may have missing values. Time and
+/// memory grow as n², so give it a sample of a few thousand at most. Throws std::invalid_argument
+/// for an input that a fit would refuse.
+ObjectMap map_objects(const MatrixInput auto& X, Metric metric = Metric::euclidean) {
+  return detail::with_source<double>(
+      X, [&](const MatrixSource<double>& source) { return detail::draw_map(source, metric); });
+}
+
+}  // namespace soft_clustering

@@ -1,0 +1,52 @@
+// What one column of a table holds, and what that says about its purpose.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/cells.hpp"
+
+namespace tool {
+
+struct Column {
+  std::vector<double> values{};  // NaN wherever there is no number
+  std::size_t n_numeric = 0;
+  std::size_t n_text = 0;
+  std::array<std::size_t, 2> n_truths{};  // of the texts, those that say no and yes
+  Example first_fault{};                  // neither a number nor missing
+  bool faults_differ = false;
+  DecimalMarks marks{};
+  std::vector<std::string_view> first_cells{};
+
+  void add(const Example& cell, const InputOptions& options);
+
+  bool is_text() const { return n_text > n_numeric; }
+  bool is_yes_or_no() const;
+  // Judged by the first cells.
+  bool tells_rows_apart() const;
+  bool mostly_differs() const;
+};
+
+enum class Purpose {
+  measure,
+  yes_or_no,
+  text,
+  empty,
+  row_names,
+  row_numbers,
+  identifiers,
+  dates,
+  classes
+};
+
+std::string_view title_of(Purpose purpose);
+
+// By the content and the name alone. Only whole numbers are anything but a measure or text.
+Purpose purpose_of(const Column& column, std::string_view name, bool is_first);
+
+// Whether whole numbers that purpose_of takes for a measure may as well be identifiers.
+bool may_identify(const Column& column, const std::vector<const Column*>& others, bool is_first);
+
+}  // namespace tool
