@@ -164,7 +164,7 @@ TEST_CASE("c-means refuses bad weights, centres and columns", "[cmwf]") {
   sc::CMWFFuzzyCMeans fcm(two_clusters());
   CHECK_THROWS_WITH(fcm.fit(six_points(), column({1, 1})), says("2 sample weights for 6 rows"));
   CHECK_THROWS_WITH(fcm.fit(six_points(), column({1, 1, -1, 1, 1, 1})), says("row 2"));
-  CHECK_THROWS_WITH(fcm.fit(six_points(), VectorXd::Zero(6)), says("all sample weights are 0"));
+  CHECK_THROWS_WITH(fcm.fit(six_points(), VectorXd::Zero(6)), says("all sample weights are zero"));
   CHECK_THROWS_WITH(sc::CMWFFuzzyCMeans({.init_centers = column({1, 2})}), says("2 rows"));
   CHECK_THROWS_WITH(sc::CMWFFuzzyCMeans({.init_centers = column({1, 2, missing})}),
                     says("not finite"));
@@ -262,4 +262,42 @@ TEST_CASE("a fit in blocks equals the one in memory", "[cmwf]") {
     seen += part.labels.size();
   });
   CHECK(seen == x.rows());
+}
+
+TEST_CASE("clusters can be numbered by their centres", "[cmwf]") {
+  const MatrixXd x{{9, 0}, {9, 1}, {0, 5}, {1, 5}, {4, 0}, {4, 1}};
+  sc::CMWFOptions options{.random_state = 0, .order = sc::ClusterOrder::centers};
+  CHECK(sc::CMWFFuzzyCMeans(options).fit(x).labels() == sc::Labels{{2, 2, 0, 0, 1, 1}});
+  options.init_centers = MatrixXd{{4, 0}, {9, 0}, {0, 4}};
+  CHECK(sc::CMWFFuzzyCMeans(options).fit(x).labels() == sc::Labels{{2, 2, 0, 0, 1, 1}});
+}
+
+TEST_CASE("dissimilarities are not taken for features", "[cmwf]") {
+  const std::vector<double> triangle{1, 5, 4};
+  const auto by_formula = sc::pairwise(3, [](Index i, Index j) { return j - i; });
+  sc::CMWFFuzzyCMeans<G1, float> fcm(two_clusters());
+  CHECK_THROWS_WITH(fcm.fit(sc::condensed(triangle)), says("needs rows of features"));
+  CHECK_THROWS_WITH(fcm.fit_in_blocks(by_formula), says("needs rows of features"));
+  fcm.fit(MatrixXd::Identity(3, 3));
+  CHECK_THROWS_WITH(fcm.predict(by_formula), says("needs rows of features"));
+  CHECK_THROWS_WITH(fcm.predict_in_blocks(by_formula, {}), says("needs rows of features"));
+}
+
+TEST_CASE("a weight that would underflow is refused, and any other is accurate", "[cmwf]") {
+  const MatrixXd x = GENERATE(1.0, 1e-5) * datasets::blobs(300, 3, 10).x;
+  const sc::CMWFOptions options{
+      .n_clusters = 10,
+      .max_iter = 3,
+      .init_centers = 1.1 * sc::detail::take_rows(x, Random(0).spread_sample(300, 10))};
+  const auto in_float = [&](double m) {
+    return sc::CMWFFuzzyCMeans<G1, float>(options, G1(m)).fit(x);
+  };
+  const auto in_double = [&](const auto& weight) {
+    return sc::CMWFFuzzyCMeans(options, weight).fit(x);
+  };
+  CHECK(in_float(25).objective() / in_double(G1(25)).objective() == Approx(1).epsilon(1e-3));
+  CHECK_THROWS_WITH(in_float(45), says("too steep for 10 clusters") && says("use double"));
+  CHECK(in_double(G1(45)).objective() > 0);
+  CHECK_THROWS_WITH(in_double(G1(400)), says("too steep"));
+  CHECK_THROWS_WITH(in_double(G7(900)), says("too steep"));
 }

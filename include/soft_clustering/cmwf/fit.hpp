@@ -40,8 +40,8 @@ class CMWFFit {
         options_(plan.options),
         context_{options_, plan.ladder, Monitor(options_.observer), Random(plan.seed)},
         rows_(X, *plan.geometry),
-        points_(rows_.points(weights,
-                             {options_.allow_missing, plan.resident, Threads(options_.n_threads)})),
+        points_(rows_.points(weights, {options_.allow_missing, plan.resident,
+                                       Threads(options_.n_threads), plan.sets_aside_outliers})),
         table_(points_, *plan.geometry, options_.noise_distance) {
     if (points_.masked()) require_values_in_each_column(table_);
   }
@@ -107,6 +107,9 @@ class CMWFFit {
   /// A prediction from the centres as reported, so that the two agree exactly.
   CMWFOutcome<T> assign(const MembershipStep<T>& step, PrototypeRun<T> run, Index rung,
                         bool collapsed) {
+    if (run.prototypes.centers.cwiseAbs().maxCoeff() > Frame<T>::reach / 2) {
+      refuse("a cluster lies too far from the other rows for the scalar type");
+    }
     run.prototypes.centers = points_.frame().leave(run.prototypes.centers);
     Predictor<T> predictor(step, plan_.geometry, run.prototypes,
                            {points_.frame(), options_.noise_distance, options_.allow_missing});

@@ -96,7 +96,7 @@ void check_input(const MatrixSource<Scalar>& X, const RowRange& range,
       }
     }
   });
-  if (weighted && ranks.total(weights.sum()) == 0) refuse("all sample weights are 0");
+  if (weighted && ranks.total(weights.sum()) == 0) refuse("all sample weights are zero");
 }
 
 }  // namespace detail

@@ -22,6 +22,9 @@ class Points {
     bool allow_missing;
     bool resident;  // whether to keep a copy, or to read the source on every pass
     Threads threads;
+    // Whether the frame may clamp rows that are so wild that, beside them, the squares of all
+    // others would underflow.
+    bool clamps_wild_rows = false;
   };
 
   /// Checks the table, and finds a frame for it unless given one. `weights` is empty if all are 1.
@@ -33,14 +36,20 @@ class Points {
         largest_of(ranks().gather(weights_.size() > 0 ? largest_of(entries(weights_)) : 0));
     if (heaviest > 0) weight_unit_ = heaviest;
     for (double& weight : entries(weights_)) weight /= weight_unit_;
-    frame_ = frame ? *frame : Frame<T>{median_row(), 1};
+    const Eigen::MatrixXd few = frame ? Eigen::MatrixXd() : few_rows();
+    frame_ = frame ? *frame : Frame<T>{median_row(few), 1};
     require_fitted_columns(dims(), frame_.origin.size());
     ranks().together([&] {
       if (settings.resident) copy_ = Panels<T>(rows(), width());
     });
     if (frame && !settings.resident) return;  // blocks are checked as they are read
-    const double spread = read_all();
-    if (frame || spread == 0 || (spread > 0x1p-16 && spread < 0x1p16)) return;
+    double spread = read_all();
+    if (frame) return;
+    if (settings.clamps_wild_rows && is_finite(spread)) {
+      const double typical = typical_spread(few);
+      if (spread / widest_ratio > typical) spread = widest_ratio * typical;
+    }
+    if (spread == 0 || (spread > 1 / harmless_spread && spread < harmless_spread)) return;
     if (!is_finite(spread)) refuse("the range of a column is too large for the scalar type");
     constexpr int limit = std::numeric_limits<T>::max_exponent - 3;
     frame_.unit = std::ldexp(1.0, std::clamp(std::ilogb(spread), -limit, limit));
@@ -90,9 +99,36 @@ class Points {
  private:
   static constexpr Index height = panel_rows<T>;
 
-  /// Of a few rows: enough for an origin that no outlier can drag away.
-  Vector<T> median_row() const {
-    Eigen::MatrixXd some = gather_rows(source_, range_, Random(0).spread_sample(range_.total, 15));
+  /// Rows that spread no more than this, and no less than its inverse, need no scaling.
+  static constexpr double harmless_spread = 0x1p16;
+
+  /// Typical rows are never scaled below its inverse, which leaves room for their squares.
+  static constexpr double widest_ratio = sizeof(T) == 8 ? 0x1p300 : 0x1p30;
+
+  /// Enough for medians that no outlier can drag away.
+  Eigen::MatrixXd few_rows() const {
+    constexpr Index count = 15;
+    return gather_rows(source_, range_, Random(0).spread_sample(range_.total, count));
+  }
+
+  /// The median of their largest coordinates, over those that are off the origin.
+  double typical_spread(const Eigen::MatrixXd& some) const {
+    std::vector<double> offsets;
+    for (Index r = 0; r < some.rows(); ++r) {
+      double largest = 0;
+      for (Index c = 0; c < dims(); ++c) {
+        if (is_nan(some(r, c))) continue;
+        largest = std::max(largest, std::abs(some(r, c) - frame_.origin[c]));
+      }
+      if (largest > 0) offsets.push_back(largest);
+    }
+    if (offsets.empty()) return std::numeric_limits<double>::max();
+    const auto middle = offsets.begin() + std::ssize(offsets) / 2;
+    std::nth_element(offsets.begin(), middle, offsets.end());
+    return *middle;
+  }
+
+  Vector<T> median_row(Eigen::MatrixXd some) const {
     Vector<T> median = Vector<T>::Zero(dims());
     for (Index c = 0; c < dims(); ++c) {
       double* begin = &some(0, c);
@@ -107,7 +143,7 @@ class Points {
 
   /// Returns the largest coordinate.
   double read_all() const {
-    constexpr Index batch = 8;
+    constexpr Index batch = 8;  // panels that stay in cache between the copy and the shift
     const Index n_panels = ceil_div(rows(), height);
     const Index tasks = task_count(n_panels, static_cast<double>(rows()) * dims());
     std::vector<double> spreads(tasks);

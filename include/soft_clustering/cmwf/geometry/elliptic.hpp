@@ -20,8 +20,8 @@ class Elliptic : public MeanCenters {
   /// With the default ridge.
   Elliptic() = default;
 
-  /// `ridge` keeps F_j regular: a cluster that holds 1/K of the weight has this share of each
-  /// column's variance added to its own, and a smaller cluster more.
+  /// `ridge` keeps F_j regular. A cluster that holds 1/K of the weight has the share `ridge` d of
+  /// each column's variance added to its own, and a smaller cluster more.
   /// @throws std::invalid_argument if it is negative or not finite.
   explicit Elliptic(double ridge) : ridge_(ridge) {
     detail::require_at_least("Elliptic's ridge", ridge_, 0);
@@ -111,7 +111,7 @@ class Elliptic : public MeanCenters {
   double penalty(const Prototypes<T>& prototypes, const TableSummary& table) const {
     const Index k = prototypes.centers.rows();
     const Index d = prototypes.centers.cols();
-    if (prototypes.shapes.size() == 0) return ridge_ * table.weight * table.variances.sum();
+    if (prototypes.shapes.size() == 0) return prior_weight(table, 1) * table.variances.sum();
     double total = 0;
     for (Index j = 0; j < k; ++j) {
       for (Index e = 0; e < d * d; ++e) {
@@ -137,7 +137,7 @@ class Elliptic : public MeanCenters {
   static constexpr double rounding = std::numeric_limits<T>::epsilon();
 
   double prior_weight(const TableSummary& table, Index k) const {
-    return ridge_ * table.weight / static_cast<double>(k);
+    return ridge_ * static_cast<double>(table.n_varied()) * table.weight / static_cast<double>(k);
   }
 
   template <class T>
@@ -199,7 +199,7 @@ class Elliptic : public MeanCenters {
   }
 
   /// Thin enough for lines and planes, and wide enough that no cluster shrinks onto tied values.
-  double ridge_ = 1e-3;
+  double ridge_ = 5e-4;
 };
 
 }  // namespace geometry

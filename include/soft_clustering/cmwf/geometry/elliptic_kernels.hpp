@@ -1,5 +1,6 @@
 #pragma once
 
+#include "soft_clustering/points/frame.hpp"
 #include "soft_clustering/simd/pack.hpp"
 #include "soft_clustering/simd/panels.hpp"
 
@@ -17,6 +18,9 @@ struct CenterView {
 /// out_i = ‖W (x_i - z)‖², for a lower triangular d x d W. `offsets` has room for d packs.
 template <class T>
 struct WhitenedDistance {
+  /// A wild row must not overflow, since even a weight of 0 would then give NaN.
+  static constexpr T farthest = Frame<T>::reach * Frame<T>::reach;
+
   template <int Bytes>
   SOFT_CLUSTERING_INLINE static void run(PanelSpan<const T> x, CenterView<T> z, const T* w,
                                          T* offsets, PanelSpan<T> out) {
@@ -31,7 +35,7 @@ struct WhitenedDistance {
         Index r = 0;
         for (; r < d % 4; ++r) add_squares<1>(offsets, w, d, r, squares);
         for (; r < d; r += 4) add_squares<4>(offsets, w, d, r, squares);
-        squares.store(out.column(p, 0) + lane);
+        min(squares, farthest).store(out.column(p, 0) + lane);
       }
     }
   }

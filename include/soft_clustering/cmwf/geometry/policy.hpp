@@ -39,6 +39,9 @@ struct Block {
 struct TableSummary {
   Eigen::VectorXd variances{};  ///< d; exactly 0 for a constant column
   double weight = 0;            ///< of all rows
+
+  /// How many columns are not constant.
+  Index n_varied() const { return (variances.array() > 0).count(); }
 };
 
 /// What the fit has to know of a geometry.

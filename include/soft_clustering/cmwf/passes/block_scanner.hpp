@@ -53,6 +53,13 @@ class BlockScanner {
 
   /// From now on these rows of this process, which ascend, have weight 0.
   void set_aside(std::vector<Index> rows) { aside_ = std::move(rows); }
+  void also_set_aside(const std::function<bool(Index row)>& is_unwanted) {
+    std::vector<Index> rows;
+    for (Index i = 0; i < points_.rows(); ++i) {
+      if (is_unwanted(i) || std::binary_search(aside_.begin(), aside_.end(), i)) rows.push_back(i);
+    }
+    aside_ = std::move(rows);
+  }
   const std::vector<Index>& aside() const { return aside_; }
 
   /// n: the weight of each row, with 0 for those set aside.

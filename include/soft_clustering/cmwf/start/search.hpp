@@ -67,18 +67,12 @@ class StartSearch {
     }
   }
 
-  /// Whether there is such a rung, and the centres of shuffled data still merge under it. Beyond
-  /// that, noise too would look clustered (Schwämmle and Jensen 2010).
+  /// Whether there is such a rung, and shuffled data does not look clustered under it (Schwämmle
+  /// and Jensen 2010).
   bool noise_allows(Index rung) {
     WeightLadder<T>& ladder = context_.ladder;
     if (rung < ladder.n_safe || rung >= ladder.size) return rung < ladder.size;
-    FitContext<T> unobserved{context_.options, ladder, Monitor(), Random(rung)};
-    const Sample<T> noise = shuffled(sample_.points(), sample_.geometry(), unobserved.random);
-    BlockScanner<T> scanner(noise.points(), sample_.geometry(), context_.options.noise_distance);
-    StartSearch search(scanner, unobserved);
-    const MembershipStep<T> step = ladder.step(rung);
-    const Prototypes<T> found = search.settle(step, {search.seeds()}).prototypes;
-    if (largest_overlap(scanner, step, found) > merged_overlap) {
+    if (!noise_looks_clustered(rung)) {
       ladder.n_safe = rung + 1;
     } else {
       ladder.size = rung;
@@ -114,6 +108,24 @@ class StartSearch {
   static constexpr double split_offset = 0.2;
 
   bool cancelled() const { return context_.monitor.cancelled(); }
+
+  /// It does not if its centres merge and few of its rows are confident, or if the sample has more
+  /// than twice as many confident rows.
+  bool noise_looks_clustered(Index rung) {
+    constexpr double few = 0.02;  // rows that happen to lie on a centre
+    const MembershipStep<T> step = context_.ladder.step(rung);
+    FitContext<T> unobserved{context_.options, context_.ladder, Monitor(), Random(rung)};
+    const auto trial = [&](BlockScanner<T>& rows) {
+      StartSearch search(rows, unobserved);
+      return search.settle(step, {search.seeds()}).prototypes;
+    };
+    const Sample<T> rows = shuffled(sample_.points(), sample_.geometry(), unobserved.random);
+    BlockScanner<T> noise(rows.points(), sample_.geometry(), context_.options.noise_distance);
+    const Prototypes<T> found = trial(noise);
+    const double by_chance = confident_share(noise, step, found);
+    if (by_chance <= few && largest_overlap(noise, step, found) > merged_overlap) return false;
+    return confident_share(sample_, step, trial(sample_)) <= 2 * std::max(by_chance, few);
+  }
 
   bool collapses(const MembershipStep<T>& step, const Prototypes<T>& prototypes, Index rung) {
     const double limit = rung == 0 ? merged_overlap : distinct_overlap;

@@ -1,12 +1,53 @@
 // The search for a start in a geometry that learns shapes.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
+#include <vector>
 
+#include "soft_clustering/cmwf/geometry/euclidean.hpp"
+#include "soft_clustering/cmwf/start/cluster_sizes.hpp"
 #include "soft_clustering/cmwf/start/search.hpp"
 
 namespace soft_clustering::detail {
 
+/// The log-likelihood of the sample, up to a constant, as a mixture of Gaussians with the
+/// prototypes' shapes, each with the weight and the volume of its own rows.
+template <class T>
+double mixture_likelihood(BlockScanner<T>& sample, const Prototypes<T>& prototypes) {
+  const Index k = prototypes.centers.rows();
+  const auto d = static_cast<double>(std::max<Index>(sample.summary().n_varied(), 1));
+  const ClusterSizes sizes(sample, prototypes);
+  const Eigen::VectorXd weights = sample.row_weights();
+  std::vector<double> variances(k), log_heights(k);
+  for (Index j = 0; j < k; ++j) {
+    if (sizes.rows(j).empty()) return std::numeric_limits<double>::lowest();
+    double scatter =
+        sample.geometry().penalty(take_clusters(prototypes, {j}), sample.summary()) / k;
+    for (const Index i : sizes.rows(j)) scatter += weights[i] * sizes.nearest().distance[i];
+    variances[j] = std::max(scatter / sizes.weights()[j] / d, std::numeric_limits<double>::min());
+    log_heights[j] = std::log(sizes.weights()[j]) - d / 2 * std::log(variances[j]);
+  }
+  const Eigen::MatrixXd costs = weighted_distances(sample, prototypes);
+  std::vector<double> logs(k);
+  double total = 0;
+  for (Index i = 0; i < costs.rows(); ++i) {
+    if (weights[i] == 0) continue;
+    for (Index j = 0; j < k; ++j) {
+      logs[j] = log_heights[j] - costs(i, j) / weights[i] / variances[j] / 2;
+    }
+    const double highest = largest_of(logs);
+    double density = 0;
+    for (const double term : logs) density += std::exp(term - highest);
+    total += weights[i] * (highest + std::log(density));
+  }
+  return total;
+}
+
+/// Finds several optima and keeps the likeliest. The objective is a poor judge between them: it
+/// holds all volumes equal, and so prefers slices of a large cluster to a whole one.
 template <class T>
 class ShapeSearch {
  public:
@@ -15,29 +56,71 @@ class ShapeSearch {
       : shaped_(shaped), round_(round), context_(context), step_(context.ladder.step(rung)) {}
 
   Prototypes<T> best(const Prototypes<T>& round_start) {
-    PrototypeRun<T> best = settle(round_start);
-    StartSearch<T> search(round_, context_);
-    for (Index start = 0; start < context_.options.n_init && !context_.monitor.cancelled();
-         ++start) {
-      Matrix<T> seeds = search.seeds();
-      if (seeds.rows() < context_.options.n_clusters) continue;
-      PrototypeRun<T> run = settle({std::move(seeds)});
-      if (run.objective < best.objective) best = std::move(run);
+    const Index k = context_.options.n_clusters;
+    // With few rows for each parameter, some shapes are likely by chance. Then there are no
+    // restarts, and the columns as given are trusted unless beaten by Schwarz's penalty.
+    const Index d = shaped_.summary().n_varied();
+    const Index parameters = k * d * (d + 3) / 2;
+    const Index n = shaped_.points().rows();
+    const bool few_rows = n < rows_for_each_parameter * parameters;
+    const double doubt = few_rows ? parameters * std::log(static_cast<double>(n)) / 2 / n : 0;
+    consider(round_, round_start, doubt * shaped_.summary().weight);
+
+    const BlockGeometryOf<T, geometry::Euclidean> as_given({});
+    BlockScanner<T> unscaled = shaped_.in(as_given);
+    StartSearch<T> search(unscaled, context_);
+    if (Matrix<T> seeds = search.seeds(); seeds.rows() == k && !context_.monitor.cancelled()) {
+      consider(unscaled, search.best_run(step_, search.settle(step_, {seeds})).prototypes);
     }
-    return best.prototypes;
+
+    const Index restarts = few_rows ? 0 : restarts_for_each_init * context_.options.n_init;
+    for (Index done = 0; done < restarts && !context_.monitor.cancelled(); ++done) {
+      Matrix<T> seeds = StartSearch<T>(round_, context_).seeds();
+      if (seeds.rows() < k) continue;
+      BlockScanner<T> first = done % 2 == 0 ? around({seeds}) : round_.in(round_.geometry());
+      consider(first, {std::move(seeds)});
+    }
+    return best_;
   }
 
  private:
-  /// The first shapes are those of the round clusters' rows.
-  PrototypeRun<T> settle(const Prototypes<T>& round) {
-    Prototypes<T> first = update_prototypes(round_, shaped_.geometry(), step_, round).prototypes;
-    return descend(shaped_, step_, std::move(first), trial_rules, context_.monitor);
+  /// Runs from bare seeds find crossing and parallel lines, which round clusters cut across.
+  static constexpr Index restarts_for_each_init = 4;
+
+  /// The usual rule of thumb for fitting a model is five to ten.
+  static constexpr Index rows_for_each_parameter = 8;
+
+  /// The round sample with all but the rows nearest to the seeds set aside. The shapes of those
+  /// follow thin clusters, even ones that lie closer together than they are long.
+  BlockScanner<T> around(const Prototypes<T>& seeds) {
+    constexpr double nearest_share = 0.1;
+    const ClusterSizes sizes(round_, seeds);
+    const Nearest& nearest = sizes.nearest();
+    std::vector<double> reach(seeds.centers.rows());
+    for (Index j = 0; j < seeds.centers.rows(); ++j) {
+      reach[j] = sizes.quantile(j, nearest_share, [&](Index i) { return nearest.distance[i]; });
+    }
+    BlockScanner<T> local = round_.in(round_.geometry());
+    local.also_set_aside([&](Index i) { return nearest.distance[i] > reach[nearest.cluster[i]]; });
+    return local;
+  }
+
+  /// The first shapes are those of the rows that `round` gives each centre.
+  void consider(BlockScanner<T>& round, const Prototypes<T>& centers, double handicap = 0) {
+    Prototypes<T> first = update_prototypes(round, shaped_.geometry(), step_, centers).prototypes;
+    PrototypeRun<T> run = descend(shaped_, step_, std::move(first), trial_rules, context_.monitor);
+    const double likelihood = mixture_likelihood(shaped_, run.prototypes) - handicap;
+    if (best_.centers.size() > 0 && likelihood <= likelihood_) return;
+    best_ = std::move(run.prototypes);
+    likelihood_ = likelihood;
   }
 
   BlockScanner<T>& shaped_;
   BlockScanner<T>& round_;
   FitContext<T>& context_;
   MembershipStep<T> step_;
+  Prototypes<T> best_;
+  double likelihood_ = 0;
 };
 
 }  // namespace soft_clustering::detail

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "soft_clustering/cmwf/geometry/block_geometry.hpp"
+#include "soft_clustering/cmwf/passes/assign.hpp"
 #include "soft_clustering/cmwf/start/sample.hpp"
 
 namespace soft_clustering::detail {
@@ -17,6 +17,15 @@ Sample<T> shuffled(const Points<T>& sample, const BlockGeometry<T>& geometry, Ra
   }
   geometry.project(rows);
   return {sample, std::move(rows), {}};
+}
+
+/// The share of the rows that are confident of their cluster.
+template <class T>
+double confident_share(BlockScanner<T>& sample, const MembershipStep<T>& step,
+                       const Prototypes<T>& prototypes) {
+  constexpr T confident = T(0.7);  // the usual cut for a cluster's core
+  const Matrix<T> u = assign_points(sample, step, prototypes).memberships;
+  return static_cast<double>((u.array() > confident).count()) / static_cast<double>(u.rows());
 }
 
 }  // namespace soft_clustering::detail

@@ -121,12 +121,7 @@ class WildClusterGuard {
       }
     }
     if (n_suspects_ == before) return false;
-    std::vector<Index> aside;
-    for (Index i = 0; i < sample_.points().rows(); ++i) {
-      const bool already = std::binary_search(sample_.aside().begin(), sample_.aside().end(), i);
-      if (already || off_bulk(i) > reach) aside.push_back(i);
-    }
-    sample_.set_aside(std::move(aside));
+    sample_.also_set_aside([&](Index i) { return off_bulk(i) > reach; });
     return true;
   }
 

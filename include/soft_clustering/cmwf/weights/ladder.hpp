@@ -56,16 +56,17 @@ std::vector<W> crisper_weights(const W& first) {
 /// mean.
 template <WeightFunction W>
 Index count_safe_rungs(const std::vector<W>& ladder, Index n, Index d, Index k) {
+  constexpr double firm = 0.5;  // nearer to 1, the mean is stable but no longer the only optimum
   const auto pulls_noise_together = [&](const W& weight) {
-    return k > 1 && 2 * eigenvalue_of_noise(n, d) * gain_at_the_mean(weight, k) < 1;
+    return k > 1 && 2 * eigenvalue_of_noise(n, d) * gain_at_the_mean(weight, k) < firm;
   };
   return std::find_if_not(ladder.begin() + 1, ladder.end(), pulls_noise_together) - ladder.begin();
 }
 
 /// Where an adaptive weight starts if clusters learn their shapes: under the customary parameters
-/// they stretch over one another. For G1 this takes m from 2 to 1.24.
+/// they stretch over one another. For G1 this takes m from 2 to 1.17.
 template <WeightFunction W>
-W crisp_enough_for_shapes(const W& weight, int steps = 4) {
+W crisp_enough_for_shapes(const W& weight, int steps = 5) {
   if constexpr (HasCrispLimit<W>) {
     const std::optional<W> next = steps > 0 ? weight.crisper() : std::nullopt;
     if (next) return crisp_enough_for_shapes(*next, steps - 1);
