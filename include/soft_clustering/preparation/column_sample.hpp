@@ -124,9 +124,9 @@ class ColumnSample {
   Fences fences_;
 };
 
-/// Each column of X, from the same rows. They are enough to know a spread within a few per cent.
+/// Each column of X, from the same rows. They tell a spread far better than its order of magnitude.
 inline std::vector<ColumnSample> sample_columns(const MatrixSource<double>& X) {
-  constexpr Index fewest_rows = 100, most_rows = 2000, most_cells = 200'000;
+  constexpr Index fewest_rows = 32, most_rows = 2000, most_cells = 200'000;
   if (X.collective().size() > 1) refuse("a preparation is planned on the rows of one process");
   const RowRange range(X);
   const Index count = std::min(X.rows(), std::clamp(most_cells / X.cols(), fewest_rows, most_rows));

@@ -40,7 +40,9 @@ inline bool few_columns_decide(const std::vector<const ColumnSample*>& samples) 
   constexpr double magnitude = 10;
   constexpr Index few = 10;
   double widest = 0;
-  for (const ColumnSample* sample : samples) widest = std::max(widest, sample->gapless_deviation());
+  for (const ColumnSample* sample : samples) {
+    if (sample->deviation() > widest) widest = std::max(widest, sample->gapless_deviation());
+  }
   Index n_wide = 0, n_narrow = 0;
   for (const ColumnSample* sample : samples) {
     if (const double spread = sample->deviation(); spread > 0) {

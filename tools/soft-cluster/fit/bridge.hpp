@@ -4,7 +4,7 @@
 #include <soft_clustering/scan.hpp>
 
 #include "fit/model.hpp"
-#include "fit/numbers_source.hpp"
+#include "input/numbers_source.hpp"
 #include "messages.hpp"
 #include "output/progress_line.hpp"
 

@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "fit/fit.hpp"
-#include "fit/numbers_source.hpp"
+#include "input/numbers_source.hpp"
 
 namespace tool {
 

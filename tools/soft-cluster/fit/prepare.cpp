@@ -2,8 +2,8 @@
 #include <soft_clustering/preparation.hpp>
 
 #include "fit/fit.hpp"
-#include "fit/numbers_source.hpp"
 #include "input/cells.hpp"
+#include "input/numbers_source.hpp"
 
 namespace tool {
 namespace {

@@ -121,6 +121,11 @@ bool is_dot_code(std::string_view text) {
 
 Cell read_unmarked(std::string_view text, const InputOptions& options) {
   if (const double x = read_short(text, options.decimal); !std::isnan(x)) return {Cell::number, x};
+  // Of all words, only inf and those for a missing cell are anything but text.
+  if (const char first = text.empty() ? '0' : static_cast<char>(text[0] | ('a' - 'A'));
+      first >= 'a' && first <= 'z' && first != 'i' && first != 'n') {
+    return {Cell::text};
+  }
   const std::size_t comma = text.find(',');
   const char decimal = options.decimal ? options.decimal : comma == text.npos ? '.' : ',';
   Cell cell{Cell::text};

@@ -101,7 +101,8 @@ bool are_related(const Column& a, const Column& b) {
 
 void Column::add(const Example& cell, const InputOptions& options) {
   const Cell read = read_cell(cell.text, options);
-  values.push_back(read.kind == Cell::number ? read.value : missing_value);
+  values = {values.data(), values.size() + 1};
+  values.back() = read.kind == Cell::number ? read.value : missing_value;
   n_numeric += read.is_numeric();
   if (read.kind == Cell::number) {
     marks.see(cell);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace tool {
 
 struct Column {
-  std::vector<double> values{};  // NaN wherever there is no number
+  std::span<double> values{};  // NaN wherever there is no number; it grows into the table's memory
   std::size_t n_numeric = 0;
   std::size_t n_text = 0;
   std::array<std::size_t, 2> n_truths{};  // of the texts, those that say no and yes

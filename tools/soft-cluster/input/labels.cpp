@@ -57,7 +57,7 @@ Cells column_of(const std::vector<Record>& records, std::size_t j) {
 std::size_t class_column(const std::vector<Record>& records, std::optional<std::size_t> names) {
   const std::size_t width = std::max(records[0].size(), records.back().size());
   std::optional<std::size_t> classes;
-  std::size_t last_filled = 0;
+  std::optional<std::size_t> last_filled;
   for (std::size_t j = 0; j < width; ++j) {
     if (j == names) continue;
     if (!records[0][j].empty()) last_filled = j;
@@ -70,13 +70,14 @@ std::size_t class_column(const std::vector<Record>& records, std::optional<std::
     }
     classes = j;
   }
-  return classes.value_or(last_filled);
+  if (!classes && !last_filled) throw InputError("no column holds labels");
+  return classes ? *classes : *last_filled;
 }
 
 // The column in which most cells are names of the input, each of another object.
 std::optional<std::size_t> name_column(const std::vector<Record>& records, const Dataset& data,
                                        const Directory& objects) {
-  for (std::size_t j = 0; records.back().filled() > 1 && j < records.back().size(); ++j) {
+  for (std::size_t j = 0; records.back().size() > 1 && j < records.back().size(); ++j) {
     std::set<std::size_t> found;
     for (const std::string& cell : column_of(records, j)) {
       if (const auto i = objects.find(cell); i && i != Directory::several) found.insert(*i);
@@ -88,9 +89,15 @@ std::optional<std::size_t> name_column(const std::vector<Record>& records, const
 
 Cells labels_by_name(std::vector<Record> records, std::size_t names, const Dataset& data,
                      const Directory& objects) {
-  std::erase_if(records, [&](const Record& r) {  // the header, and objects of a larger study
-    return names >= r.size() || !objects.find(r.fields[names].unescaped());
-  });
+  const std::size_t n_others =
+      std::erase_if(records, [&](const Record& r) {  // the header, and objects of a larger study
+        return names >= r.size() || !objects.find(r.fields[names].unescaped());
+      });
+  if (n_others > 1 && records.size() + 1 == data.n_objects && read_count(records[0][names])) {
+    throw InputError(
+        "the numbers in column ", names + 1, " match all rows but one, as if one file ",
+        "counted from 0 and the other from 1. Keep only the labels, in the rows' order");
+  }
   const Cells keys = column_of(records, names),
               labels = column_of(records, class_column(records, names));
   std::unordered_map<std::string_view, std::string_view> label_of;
@@ -121,6 +128,9 @@ Cells labels_by_place(std::vector<Record> records, std::size_t n) {
     return read_cell(cell, {}).kind != Cell::text;
   };
   const std::set classes(others.begin(), others.end());
+  if (n > 2 && is_word && classes.size() + 1 == cells.size() && !classes.contains(cells[0])) {
+    throw InputError("all labels differ, as names do");
+  }
   if (records.size() == n && is_word && !classes.contains(cells[0]) && classes.size() > 1 &&
       (std::all_of(classes.begin(), classes.end(), recurs) ||
        std::all_of(classes.begin(), classes.end(), is_numeric))) {

@@ -8,11 +8,11 @@
 
 #include "input/cells.hpp"
 #include "input/limits.hpp"
+#include "input/numbers_source.hpp"
 
 namespace tool {
 namespace {
 
-namespace sc = soft_clustering;
 using Tolerance = sc::DissimilarityTolerance;
 
 // What the file gives for (i, j) or, where it leaves that out, for (j, i).
@@ -65,13 +65,15 @@ struct Contents {
   }
 };
 
-void check_rules(const Dataset& data, const Locator& locate) {
+void check_rules(const Dataset& data, bool has_gaps, const Locator& locate) {
   const MatrixView matrix(data.n_objects, [&](std::size_t i, std::size_t j) {
     const double x = given(data, i, j);
     if (!data.similarity_top || std::isinf(x)) return x;
     return i == j ? 0 : sc::dissimilarity_from(x, *data.similarity_top);
   });
-  const auto fault = sc::find_matrix_fault(matrix, true);
+  const bool is_as_given = data.form == Form::square && !has_gaps && !data.similarity_top;
+  const auto fault = is_as_given ? sc::find_matrix_fault(NumbersSource(data.values))
+                                 : sc::find_matrix_fault(matrix, true);
   if (!fault) return;
   const auto place = [&](std::size_t i, std::size_t j) {
     const auto [low, high] = std::minmax(i, j);
@@ -142,7 +144,7 @@ Dataset checked_dissimilarities(const Numbers& values, const Locator& locate,
                                 " triangle, as the other is empty."));
   }
   if (options.similarity == true) data.similarity_top = std::max(found.highest, 0.0);
-  check_rules(data, locate);
+  check_rules(data, found.has_gaps, locate);
   // A zero diagonal vouches for a matrix too small to judge with confidence.
   constexpr std::size_t telling_objects = 10;
   if (is_condensed || values(0, 0) != 0 || data.n_objects >= telling_objects) {

@@ -1,6 +1,7 @@
 // Tables of features.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -14,15 +15,31 @@ namespace tool {
 namespace {
 
 struct Table {
+  std::shared_ptr<double[]> cells{};  // of all columns, each with room for every line
   std::vector<Column> columns{};
   std::size_t n_rows = 0;
   EdgeLines lines{};
   std::vector<std::string> notes{};
 };
 
+// No fewer than the rows. Each has a line, and a byte for each column.
+std::size_t most_rows(const Layout& layout) {
+  const std::string_view bytes = layout.rows.bytes;
+  std::size_t lines = 1;
+  for (const char end : {'\n', '\r'}) {
+    for (std::size_t at = bytes.find(end); at != bytes.npos; at = bytes.find(end, at + 1)) {
+      lines += end == '\n' || !bytes.substr(at + 1).starts_with('\n');
+    }
+  }
+  return std::min(lines, bytes.size() / layout.width + 1);
+}
+
 Table read_columns(const Layout& layout, const InputOptions& options) {
-  constexpr std::size_t telling_rows = 1000, spare_rows = 100;  // to foresee how many will come
-  Table table{std::vector<Column>(layout.width)};
+  const std::size_t room = most_rows(layout);
+  Table table{std::shared_ptr<double[]>(new double[room * layout.width]),
+              std::vector<Column>(layout.width)};
+  for (std::size_t j = 0; j < layout.width; ++j)
+    table.columns[j].values = {&table.cells[j * room], std::size_t{0}};
   Rows rows(layout, options);
   std::array<std::size_t, EdgeLines::n_last> ring{};
   for (Record record; rows.take(record);) {
@@ -32,10 +49,6 @@ Table read_columns(const Layout& layout, const InputOptions& options) {
     for (std::size_t j = 0; j < layout.width; ++j) {
       table.columns[j].add({record.at(j), record.fields[j].text}, options);
     }
-    if (table.n_rows != telling_rows) continue;
-    const std::size_t size = layout.rows.bytes.size();
-    const std::size_t row_bytes = (size - rows.bytes_left()) / (telling_rows + spare_rows) + 1;
-    for (Column& column : table.columns) column.values.reserve(size / row_bytes);
   }
   rows.finish(table.notes);
   if (table.n_rows == 0) throw InputError("there are no rows below the header");
@@ -98,31 +111,52 @@ std::map<std::size_t, Factor> read_texts(const Layout& layout, const ColumnRoles
 }
 
 // Feature f as numbers of categories: of the model's, or else of its own.
-std::vector<double> encode(const Factor& factor, bool is_yes_or_no, std::size_t f,
-                           const InputOptions& options, Dataset& data) {
+void encode(const Factor& factor, Column& column, std::size_t f, const InputOptions& options,
+            Dataset& data) {
   if (!options.model && factor.levels.size() > most_categories) {
     throw InputError("the column ", in_quotes(factor.name), " has ", factor.levels.size(),
                      " categories, more than the limit of ", most_categories,
                      ". Leave it out with --ignore");
   }
-  data.categories[f] = options.model  ? options.model->categories[f]
-                       : is_yes_or_no ? ModelColumns::yes_and_no()
-                                      : factor.levels;
-  const ModelColumns known{.categories = {data.categories[f]}};
-  std::vector<double> numbers, values;
-  std::vector<std::string> unseen;
+  ModelColumns known;
+  std::vector<std::string>& categories = known.categories.emplace_back();
+  const bool is_yes_or_no = column.is_yes_or_no();
+  if (is_yes_or_no) categories = ModelColumns::yes_and_no();
+  if (options.model) categories = options.model->categories[f];
+  std::vector<double> numbers;
+  std::vector<std::string> unseen, merged;
   for (const std::string& level : factor.levels) {
+    if (std::isnan(known.code(0, level))) {
+      (options.model ? unseen : categories).push_back(level);
+    } else if (!options.model && !is_yes_or_no) {
+      merged.push_back(
+          concat(level, " as ", categories[static_cast<std::size_t>(known.code(0, level))]));
+    }
     numbers.push_back(known.code(0, level));
-    if (std::isnan(numbers.back()) && options.model) unseen.push_back(level);
   }
-  values.reserve(factor.codes.size());
-  for (const int code : factor.codes) values.push_back(code < 0 ? missing_value : numbers[code]);
+  data.categories[f] = std::move(categories);
+  if (!merged.empty())
+    data.notes.push_back(concat("In ", in_quotes(factor.name), ", read ", listed(merged, 5), '.'));
+  std::transform(factor.codes.begin(), factor.codes.end(), column.values.begin(),
+                 [&](int code) { return code == Factor::missing ? missing_value : numbers[code]; });
   if (!unseen.empty()) {
     data.notes.push_back(
         concat("Categories of ", in_quotes(factor.name),
                " that the model has not seen count as missing: ", listed(unseen, 5), '.'));
   }
-  return values;
+}
+
+// Side by side. If they are in the file's order, that is in the table's own memory, since fresh
+// pages cost a third as much as parsing does.
+Numbers gather(const Table& table, const std::vector<std::size_t>& features) {
+  const std::size_t n = table.n_rows;
+  std::shared_ptr<double[]> cells = table.cells;
+  if (!std::is_sorted(features.begin(), features.end()))
+    cells.reset(new double[n * features.size()]);
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    std::memmove(&cells[f * n], table.columns[features[f]].values.data(), n * sizeof(double));
+  }
+  return {{cells, cells.get()}, n, features.size(), true};
 }
 
 }  // namespace
@@ -136,26 +170,28 @@ Dataset read_table(const Text& text, const InputOptions& options) {
 
   const std::size_t n = table.n_rows, d = roles.features.size();
   Dataset data{.n_objects = n, .unused_columns = roles.unused, .notes = std::move(table.notes)};
-  if (roles.weights) data.weights = std::move(table.columns[*roles.weights].values);
+  if (roles.weights) {
+    const std::span weights = table.columns[*roles.weights].values;
+    data.weights.assign(weights.begin(), weights.end());
+  }
   std::map<std::size_t, Factor> factors = read_texts(layout, roles, options, data);
-  std::vector<double> values;
-  values.reserve(n * d);
   std::set<std::string> names;
   for (std::size_t f = 0; f < d; ++f) {
     const std::size_t j = roles.features[f];
-    std::vector<double> column = std::move(table.columns[j].values);
+    Column& column = table.columns[j];
     if (roles.is_categorical[j]) {
       data.categories.resize(d);
-      column = encode(factors[j], table.columns[j].is_yes_or_no(), f, options, data);
+      encode(factors[j], column, f, options, data);
+      data.n_missing += std::count_if(column.values.begin(), column.values.end(),
+                                      [](double x) { return std::isnan(x); });
+    } else {
+      data.n_missing += n - column.n_numeric;
     }
-    data.n_missing +=
-        std::count_if(column.begin(), column.end(), [](double x) { return std::isnan(x); });
-    values.insert(values.end(), column.begin(), column.end());
     data.columns.push_back(column_title(layout.header, j));
     if (!layout.header.empty() && !layout.header[j].empty()) names.insert(layout.header[j]);
   }
   data.columns_are_named = names.size() == d;
-  data.values = Numbers::owning(std::move(values), n, d, true);
+  data.values = gather(table, roles.features);
   for (auto& [j, factor] : factors) {
     if (j == roles.labels) {
       data.labels = std::move(factor);

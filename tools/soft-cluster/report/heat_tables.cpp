@@ -73,11 +73,12 @@ std::string heat_tables(std::span<const HeatColumn> columns, const Clustering& r
 HeatColumn column_of_means(std::string title, const std::vector<Mean>& means, double usual,
                            double spread) {
   HeatColumn column{std::move(title)};
+  // A tenth of the spread is the least difference worth a digit.
+  const double step = std::pow(10, std::floor(std::log10(spread / 10)));
   for (const Mean& mean : means) {
-    // So that all the means of a column are not alike once they are rounded.
-    const int digits = spread > 0 && std::abs(usual) > 100 * spread ? 5 : 3;
-    column.cells.push_back({mean.count > 0 ? rounded(mean.value, digits) : "",
-                            spread > 0 ? (mean.value - usual) / spread / 2 : 0});
+    const double value = step > 0 ? std::round(mean.value / step) * step + 0.0 : mean.value;
+    column.cells.push_back({mean.count > 0 ? rounded(value, 6) : "",
+                            step > 0 ? (mean.value - usual) / spread / 2 : 0});
   }
   return column;
 }

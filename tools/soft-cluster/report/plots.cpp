@@ -21,12 +21,12 @@ std::vector<Point> framed_points(const Clustering& result, const Projection& map
   return !inliers.empty() && all.stretch(some) > most_stretch ? inliers : map.points;
 }
 
-// The object of each cluster that is nearest its mean, which a curved cluster does not contain.
+// Each cluster's number where most of its objects are, which for a ring is not the middle.
 std::string cluster_tags(const Clustering& result, const Projection& map, const Axes& axes) {
+  constexpr double reach = 40, tag_size = 14;  // pixels
   std::string tags;
   for (const std::size_t k : shown_clusters(result)) {
     std::vector<Point> members;
-    Mean x, y;
     for (std::size_t s = 0; s < map.sample.size(); ++s) {
       const Point at = axes.pixel(map.points[s]);
       const std::size_t i = map.sample[s];
@@ -34,13 +34,18 @@ std::string cluster_tags(const Clustering& result, const Projection& map, const 
           !std::isfinite(at.x + at.y))
         continue;
       members.push_back(at);
-      x.add(at.x);
-      y.add(at.y);
     }
     if (members.empty()) continue;
-    const auto away = [&](Point p) { return std::hypot(p.x - x.value, p.y - y.value); };
-    const Point at = *std::min_element(members.begin(), members.end(),
-                                       [&](Point a, Point b) { return away(a) < away(b); });
+    std::vector<double> crowds;
+    for (const Point a : members) {
+      double& crowd = crowds.emplace_back();
+      for (const Point b : members)
+        crowd += std::max(0.0, reach * reach - std::pow(a.x - b.x, 2) - std::pow(a.y - b.y, 2));
+    }
+    Point at = members[largest(crowds, 1)[0]];
+    const auto is_hidden = [&](Point p) { return std::hypot(p.x - at.x, p.y - at.y) < tag_size; };
+    if (2 * std::count_if(members.begin(), members.end(), is_hidden) > std::ssize(members))
+      at.y -= tag_size;
     tags += svg_text(at, "middle", std::to_string(k), "class='tag'");
   }
   return tags;

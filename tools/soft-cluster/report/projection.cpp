@@ -5,7 +5,7 @@
 #include <soft_clustering/map.hpp>
 #include <soft_clustering/preparation/prepare.hpp>
 
-#include "fit/numbers_source.hpp"
+#include "input/numbers_source.hpp"
 #include "messages.hpp"
 
 namespace tool {

@@ -79,7 +79,7 @@ double Axes::Scale::pixel(double value) const {
 }
 
 std::vector<double> Axes::Scale::ticks(double smallest_step) const {
-  const double wanted = reach / std::abs(last_pixel - first_pixel) * 110;
+  const double wanted = reach * std::min(110 / std::abs(last_pixel - first_pixel), 0.4);
   const double power = std::pow(10, std::floor(std::log10(wanted)));
   const double factor = wanted <= 2 * power ? 2 : wanted <= 5 * power ? 5 : 10;
   const double step = std::max(factor * power, smallest_step);

@@ -96,6 +96,8 @@ TEST_CASE("yes and no are features, and other text when asked or alone") {
   check_forms({"a;b\nx;p q\ny;r\nx;r\n", "x,p q\ny,r\nx,r\n", "Survey\na\tb\nx\tp q\ny\tr\nx\tr\n"},
               {}, {0, 0, 1, 1, 0, 1});
   check_forms({"a,b\n10,1\n9,1.0\n10,2\n"}, {.categorical = {"all"}}, {1, 0, 0, 0, 1, 1});
+  check_forms({"a,b\nred,Aa\nRed,aa\nred.,aa\nblue,Aa\n"}, {.categorical = {"a", "b"}},
+              {0, 0, 0, 1, 0, 1, 1, 0});
 
   std::string many = "x\n";
   for (int i = 0; i < 201; ++i) many += concat(i, '\n');
@@ -168,7 +170,10 @@ TEST_CASE("a file of labels") {
   CHECK_THROWS_WITH(labels("u,a\nu,b\nv,b\n", three), says("columns 1 and 2"));
   CHECK_THROWS_WITH(labels("1\n2\n", five), says("2 labels for 5 objects"));
   CHECK_THROWS_WITH(labels("u\nu\nv\nv\n", three), says("4 labels for 3 objects"));
-  CHECK_THROWS_WITH(labels("class\n1\n2\n", three), says("looks like a header"));
+  CHECK_THROWS_WITH(labels("class\n1\n2\n1\n1\n", five), says("looks like a header"));
+  CHECK_THROWS_WITH(labels("a\nb\nc\n", three), says("all labels differ"));
+  CHECK_THROWS_WITH(labels("a,\nb,\nc,\n", named({"a", "b", "c"})), says("no column holds"));
+  CHECK_THROWS_WITH(labels(",x\n1,u\n2,u\n3,v\n", named({"0", "1", "2"})), says("from 0"));
 }
 
 TEST_CASE("a file of pairs of objects") {
