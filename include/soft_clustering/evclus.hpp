@@ -1,13 +1,14 @@
 #pragma once
 
-#include <cmath>
+#include <algorithm>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "soft_clustering/core/base.hpp"
-#include "soft_clustering/evclus/fitter.hpp"
+#include "soft_clustering/evclus/fit.hpp"
 #include "soft_clustering/evclus/shepard.hpp"
 
 namespace soft_clustering {
@@ -18,48 +19,101 @@ namespace soft_clustering {
 ///     EVCLUS ev({.n_clusters = 3});
 ///     ev.fit(X).masses();  // n x (K + 1): the singletons, then Ω
 ///     ev.ignorance();      // how much each object says "I do not know"
+///
+/// Before a fit the accessors throw std::logic_error.
+/// @tparam Scalar float or double: the type of the results. The work is the same for both.
+/// @tparam Conflict how focal sets contradict each other.
+/// @tparam Gradient the objective and its gradient.
 template <class Scalar = double, ConflictPolicy Conflict = ClosedFormConflict,
           GradientPolicy<Conflict> Gradient = AnalyticGradient>
 class EVCLUS : public BaseSoftClusterer<Scalar> {
   using Base = BaseSoftClusterer<Scalar>;
-  using Fitter = detail::Fitter<Conflict, Gradient>;
 
  public:
-  explicit EVCLUS(EVCLUSOptions options = {})
-      : Base(options.n_clusters), options_(std::move(options)) {
+  /// Keeps the options and the gradient policy.
+  /// @throws std::invalid_argument for an option that is out of its range.
+  explicit EVCLUS(EVCLUSOptions options = {}, Gradient gradient = {})
+      : Base(options.n_clusters), options_(std::move(options)), gradient_(std::move(gradient)) {
     detail::check_options(options_);
   }
 
+  /// Clusters n objects. X is n x d features, the n x n dissimilarities under Metric::precomputed,
+  /// or what pairwise() or condensed() return. No reference to it is kept.
+  /// @throws std::invalid_argument if X is empty, has fewer rows than clusters or a bad value, or
+  /// if a link names no object of it or contradicts the others (ContradictoryLinks).
+  /// @throws std::length_error if Coverage::dense would need more memory than there is.
   EVCLUS& fit(const MatrixInput auto& X) & {
-    detail::with_source<double>(
-        X, [&](const MatrixSource<double>& source) { run(source, source.collective()); });
+    detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
+      detail::EVCLUSInput input(source, options_);
+      fit_input(input);
+    });
     return *this;
   }
+
+  /// The same for a list of the known pairs.
   EVCLUS& fit(const PairList& pairs) & {
-    run(pairs, Collective::alone());
+    detail::EVCLUSInput input(pairs, options_);
+    fit_input(input);
     return *this;
   }
+
+  /// The same by value, from a temporary estimator.
   EVCLUS fit(const MatrixInput auto& X) && { return std::move(fit(X)); }
+  /// The same by value, from a temporary estimator.
   EVCLUS fit(const PairList& pairs) && { return std::move(fit(pairs)); }
 
+  /// For the scan over K, whose fits share their input.
+  void fit_input(detail::EVCLUSInput& input) {
+    const Collective& ranks = input.ranks();
+    const Index k = options_.n_clusters;
+    const std::uint64_t seed = ranks.agree_on_seed(options_.random_state);
+    const auto make_optimiser = [&](const FocalSets& sets) {
+      return std::make_unique<detail::PolicyOptimiser<Conflict, Gradient>>(k, sets, gradient_);
+    };
+    auto [run, model, estimated, typical] =
+        detail::EVCLUSFit(input, options_, seed, make_optimiser).run();
+    CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(run.masses)), k,
+                                   model.focal_sets, std::type_identity<Conflict>());
+    SoftPartition<Scalar> soft{credal.pignistic()};
+    soft.labels = detail::row_argmax(soft.memberships);
+    Vector<Scalar> ignorance = credal.ignorance();
+    result_ = Result{std::move(credal),
+                     std::move(ignorance),
+                     std::move(model),
+                     std::move(typical),
+                     run.objective,
+                     estimated,
+                     detail::has_empty_cluster(soft.labels, k, ranks),
+                     detail::count_broken(input.links(), soft.labels, input.first_row(), ranks)};
+    this->store({std::move(soft), run.n_iter, run.stop_reason, seed});
+  }
+
+  /// The masses, and all that follows from them.
   const CredalPartition<Scalar>& partition() const& { return result().partition; }
+  /// The same by value, from a temporary estimator.
   CredalPartition<Scalar> partition() const&& { return result().partition; }
 
   /// n x focal sets: the K singletons, Ω, and then any others.
   const Matrix<Scalar>& masses() const& { return partition().masses(); }
+  /// The same by value, from a temporary estimator.
   Matrix<Scalar> masses() const&& { return partition().masses(); }
 
-  /// The pignistic probabilities, which are the memberships.
+  /// n x K: the pignistic probabilities, which are the memberships.
   const Matrix<Scalar>& betp() const& { return this->memberships(); }
+  /// The same by value, from a temporary estimator.
   Matrix<Scalar> betp() const&& { return this->memberships(); }
 
   /// n: the mass on Ω.
   const Vector<Scalar>& ignorance() const& { return result().ignorance; }
+  /// The same by value, from a temporary estimator.
   Vector<Scalar> ignorance() const&& { return result().ignorance; }
 
+  /// All that `extend` needs.
   const EVCLUSModel& model() const& { return result().model; }
+  /// The same by value, from a temporary estimator.
   EVCLUSModel model() const&& { return result().model; }
 
+  /// Σ (κ - δ)² / Σ δ², without the cost of any links. It compares only under the same δ.
   double stress() const { return result().stress; }
 
   /// True after a fit on landmarks, whose stress is over the pairs with a landmark.
@@ -68,27 +122,55 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// What the fit used; never automatic.
   Scaling scaling() const { return model().scaling; }
 
+  /// Whether some cluster is the label of no object.
+  bool collapsed() const { return result().collapsed; }
+
+  /// How many of the must-links and cannot-links the labels break.
+  Index n_broken_links() const { return result().n_broken_links; }
+
+  /// For each cluster, the rows of up to `count` objects, the most typical first: those with the
+  /// least mean dissimilarity to its other objects, over their mass on it. They are landmarks after
+  /// a fit on those.
+  /// @throws std::invalid_argument if `count` is negative.
+  std::vector<std::vector<Index>> representatives(Index count = 1) const {
+    detail::require_at_least("the number of representatives", count, 0);
+    std::vector<std::vector<Index>> first;
+    for (const std::vector<Index>& ranked : result().typical)
+      first.emplace_back(ranked.begin(),
+                         ranked.begin() + std::min<Index>(count, std::ssize(ranked)));
+    return first;
+  }
+
+  /// As they were given.
   const EVCLUSOptions& options() const { return options_; }
+
+  /// The gradient policy.
+  const Gradient& gradient() const { return gradient_; }
 
   /// Masses for new objects, with the fitted ones held fixed. X is features after a fit on
   /// features, and otherwise as for extend_dissimilarities.
+  /// @throws std::invalid_argument if X has other columns than the fit had, or a bad value.
   CredalPartition<Scalar> extend(const MatrixInput auto& X) const {
     return model().template extend<Scalar, Conflict>(X, options_.n_threads);
   }
 
   /// D holds the dissimilarities from each new object (rows) to each fitted one (columns).
+  /// @throws std::invalid_argument if it has another number of columns, or a bad value.
   CredalPartition<Scalar> extend_dissimilarities(const MatrixInput auto& D) const {
     return model().template extend_as<Scalar, Conflict>(D, Metric::precomputed, options_.n_threads);
   }
 
   /// The points of a Shepard diagram: about `most` known pairs of the input that was fitted.
+  /// @throws std::invalid_argument if X has another number of objects.
   std::vector<ShepardPoint> shepard(const MatrixInput auto& X, Index most = 5000) const {
     return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
-      return shepard(detail::sample_pairs(source, options_, most), most);
+      return shepard(detail::sample_pairs(source, model(), most, options_.n_threads), most);
     });
   }
+
+  /// The same for a list of pairs.
   std::vector<ShepardPoint> shepard(const PairList& pairs, Index most = 5000) const {
-    return detail::shepard_points(pairs, partition(), {scaling(), model().max_dissimilarity}, most);
+    return detail::shepard_points(pairs, partition(), model(), most);
   }
 
  protected:
@@ -103,27 +185,16 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     CredalPartition<Scalar> partition;
     Vector<Scalar> ignorance;
     EVCLUSModel model;
+    std::vector<std::vector<Index>> typical;
     double stress;
-    bool estimated;
+    bool estimated, collapsed;
+    Index n_broken_links;
   };
 
   const Result& result() const { return Base::fitted(result_); }
 
-  template <class Input>
-  void run(const Input& input, const Collective& ranks) {
-    const std::uint64_t seed = ranks.agree_on_seed(options_.random_state);
-    auto [found, model, estimated] = Fitter(options_, seed).fit(input);
-    CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(found.masses)),
-                                   options_.n_clusters, options_.focal_sets);
-    SoftPartition<Scalar> soft{credal.pignistic()};
-    soft.labels = detail::row_argmax(soft.memberships);
-    Vector<Scalar> ignorance = credal.ignorance();
-    result_ =
-        Result{std::move(credal), std::move(ignorance), std::move(model), found.stress, estimated};
-    this->store({std::move(soft), found.n_iter, found.stop_reason, seed});
-  }
-
   EVCLUSOptions options_;
+  Gradient gradient_;
   std::optional<Result> result_;
 };
 

@@ -1,4 +1,4 @@
-#include "soft_clustering/evclus/credal_partition.hpp"
+#include "soft_clustering/credal/credal_partition.hpp"
 
 #include "support/helpers.hpp"
 

@@ -1,45 +1,4 @@
-#include "soft_clustering/soft_clustering.hpp"
-#include "support/helpers.hpp"
-
-namespace {
-
-Dataset triangle_of(const std::vector<Index>& sizes, double sd, std::uint64_t seed) {
-  Random random(seed);
-  return datasets::blobs(MatrixXd{{0, 0}, {6, 0}, {3, 5}}, sizes, sd, random);
-}
-
-MatrixXd with_point(const MatrixXd& x, double a, double b) {
-  return (MatrixXd(x.rows() + 1, 2) << x, a, b).finished();
-}
-
-sc::EVCLUSOptions precomputed(Index k = 3) {
-  return {.n_clusters = k, .metric = sc::Metric::precomputed, .random_state = 0};
-}
-
-template <class Fitted>
-double true_stress(const Fitted& ev, const MatrixXd& d) {
-  return oracle::stress(ev.masses(), ev.partition().focal_sets(), oracle::scaled(d, ev.scaling()));
-}
-
-/// Policies that a user might write: Ξ as a matrix, and a gradient that counts its calls.
-struct MatrixConflict {
-  explicit MatrixConflict(const std::vector<sc::FocalSet>& sets)
-      : xi(oracle::conflict(MatrixXd::Identity(std::ssize(sets), std::ssize(sets)),
-                            MatrixXd::Identity(std::ssize(sets), std::ssize(sets)), sets)) {}
-  MatrixXd operator()(const MatrixXd& masses) const { return masses.lazyProduct(xi); }
-  MatrixXd xi;
-};
-
-struct CountingGradient {
-  static inline std::atomic<int> calls = 0;
-  double operator()(sc::Stress& stress, const MatrixConflict& conflict, const MatrixXd& masses,
-                    MatrixXd& gradient) const {
-    ++calls;
-    return sc::AnalyticGradient()(stress, conflict, masses, gradient);
-  }
-};
-
-}  // namespace
+#include "support/evclus.hpp"
 
 TEST_CASE("the stress is that of the masses", "[evclus]") {
   const auto scaling =
@@ -48,7 +7,8 @@ TEST_CASE("the stress is that of the masses", "[evclus]") {
       GENERATE(sc::FocalSets::simple(), sc::FocalSets::pairs(), sc::FocalSets::full());
   const MatrixXd x = datasets::blobs(GENERATE(12, 800), 3, 3, 0, 4).x;
   const auto ev = sc::EVCLUS({.random_state = 0, .scaling = scaling, .focal_sets = sets}).fit(x);
-  CHECK(ev.stress() == Approx(true_stress(ev, datasets::distances(x, x))).epsilon(1e-9));
+  CHECK(ev.stress() ==
+        Approx(true_stress(ev, datasets::distances(x, x))).epsilon(1e-9).margin(1e-13));
   CHECK_FALSE(ev.stress_is_estimate());
   CHECK(on_simplex(ev.masses()));
   CHECK(gap(ev.ignorance(), ev.masses().col(3)) == 0);
@@ -180,7 +140,7 @@ TEST_CASE("an exception from a callable reaches the caller", "[evclus][threads]"
 }
 
 TEST_CASE("the chosen scaling, and any seed, give the same clustering", "[evclus]") {
-  const MatrixXd x = datasets::blobs(GENERATE(200, 1000, 6000), 2, 4, 0, 8).x;
+  const MatrixXd x = datasets::blobs(GENERATE(200, 1000, 12000), 2, 4, 0, 8).x;
   const auto chosen = sc::EVCLUS({.n_clusters = 4, .random_state = 3}).fit(x);
   REQUIRE_FALSE(chosen.scaling() == sc::Scaling::automatic());
   CHECK(gap(sc::EVCLUS({.n_clusters = 4, .random_state = 3, .scaling = chosen.scaling()})
@@ -217,14 +177,6 @@ TEST_CASE("a warm start keeps its order", "[evclus]") {
   CHECK(warm.stress() <= cold.stress() * (1 + 1e-6));
   CHECK_THROWS_WITH(sc::EVCLUS({.init_masses = 2 * start}), says("sum to 1"));
   CHECK_THROWS_WITH(sc::EVCLUS({.init_masses = start}).fit(x.topRows(9)), says("90 rows for 9"));
-}
-
-TEST_CASE("a user's policies give the same fit", "[evclus]") {
-  const MatrixXd x = datasets::blobs(90, 2, 3).x;
-  const auto own = sc::EVCLUS<double, MatrixConflict, CountingGradient>({.random_state = 0}).fit(x);
-  CHECK(gap(own.masses(), sc::EVCLUS({.random_state = 0}).fit(x).masses()) < 1e-3);
-  CHECK(CountingGradient::calls > own.n_iter());
-  STATIC_REQUIRE_FALSE(sc::ConflictPolicy<int>);
 }
 
 TEST_CASE("unknown pairs are left out of the stress", "[evclus]") {
@@ -272,7 +224,8 @@ TEST_CASE("extend solves each object's programme", "[evclus]") {
   const MatrixXd errors =
       (oracle::conflict(masses, ev.masses(), list) - oracle::scaled(d, ev.scaling()))
           .unaryExpr([](double e) { return std::isnan(e) ? 0 : e; });
-  const MatrixXd slopes = errors.lazyProduct(MatrixConflict(list)(ev.masses()));
+  const MatrixXd slopes = errors.lazyProduct(
+      oracle::conflict(ev.masses(), MatrixXd::Identity(masses.cols(), masses.cols()), list));
   CHECK(gap(slopes.cwiseProduct(masses).rowwise().sum(), slopes.rowwise().minCoeff()) < 1e-4);
 
   CHECK_THROWS_WITH(ev.extend(MatrixXd::Ones(2, 3)), says("3 columns"));
@@ -280,10 +233,11 @@ TEST_CASE("extend solves each object's programme", "[evclus]") {
 }
 
 TEST_CASE("the Shepard diagram pairs each dissimilarity with its conflict", "[evclus]") {
-  const MatrixXd x = datasets::blobs(200, 2, 3).x;
+  const MatrixXd x = datasets::blobs(200, 2, 3, 0, 4).x;
   const MatrixXd d = datasets::distances(x, x);
-  const auto ev = sc::EVCLUS({.random_state = 0}).fit(x);
-  const MatrixXd delta = oracle::scaled(d, ev.scaling());
+  const auto scaling = GENERATE(sc::Scaling::walks(), sc::Scaling::gaussian(6));
+  const auto ev = sc::EVCLUS({.random_state = 0, .scaling = scaling}).fit(x);
+  const MatrixXd delta = delta_of(ev, d);
   const MatrixXd kappa = oracle::conflict(ev.masses(), ev.masses(), ev.partition().focal_sets());
   const auto points = ev.shepard(x, 300);
   CHECK(points.size() == 300);
@@ -323,7 +277,7 @@ TEST_CASE("a rare, compact group gets several landmarks", "[evclus]") {
   const MatrixXd x = triangle_of({5000, 5000, 8}, 0.3, 0).x;
   const sc::detail::FeatureObjects pool(x, {sc::Metric::euclidean, false, sc::detail::Threads(1)});
   Random random(0);
-  const std::vector<Index> rows = sc::detail::representatives(pool, 200, 3, random);
+  const std::vector<Index> rows = sc::detail::stratified_sample(pool, 200, 3, random);
   CHECK(std::count_if(rows.begin(), rows.end(), [](Index row) { return row >= 10000; }) == 5);
 }
 

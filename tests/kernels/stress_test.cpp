@@ -1,8 +1,10 @@
 #include "soft_clustering/dissimilarity/census.hpp"
 #include "soft_clustering/dissimilarity/make_objects.hpp"
-#include "soft_clustering/evclus/dense_stress.hpp"
-#include "soft_clustering/evclus/descent.hpp"
-#include "soft_clustering/evclus/list_stress.hpp"
+#include "soft_clustering/evclus/objective/dense_stress.hpp"
+#include "soft_clustering/evclus/objective/gapped_stress.hpp"
+#include "soft_clustering/evclus/objective/list_stress.hpp"
+#include "soft_clustering/evclus/optimise/descend.hpp"
+#include "soft_clustering/evclus/scaling/walk_scale.hpp"
 #include "support/helpers.hpp"
 
 namespace {
@@ -20,17 +22,24 @@ MatrixXd random_distances(Index n, Random& random) {
 /// Checks the objective that L-BFGS sees against the definition, and its gradient against central
 /// differences in every softmax parameter.
 void check_gradient(sc::Stress& stress, const std::vector<sc::FocalSet>& sets,
-                    const MatrixXd& delta) {
+                    const MatrixXd& delta, const sc::detail::Links& links = {}) {
   Random random(2);
   const MatrixXd masses = random_masses(delta.rows(), std::ssize(sets), random);
   const sc::ClosedFormConflict conflict(sets);
+  const sc::AnalyticGradient policy;
+  const sc::detail::LinkPenalty penalty(links, 3, sets);
   sc::detail::Monitor monitor;
-  sc::detail::MassDescent<sc::ClosedFormConflict, sc::AnalyticGradient> objective(
-      stress, conflict, masses, {1, 0}, monitor, Threads(1));
+  sc::detail::Incumbent state(
+      sc::detail::Objective<sc::ClosedFormConflict, sc::AnalyticGradient>{stress, conflict, policy,
+                                                                          penalty},
+      masses, {1, 0}, monitor);
+  sc::detail::SoftmaxPhase objective(state);
+  const double link_cost = 2 * stress.partners() / stress.norm() *
+                           oracle::link_cost(masses, sets, links.must, links.cannot);
   const VectorXd parameters = masses.array().log().matrix().reshaped();
   VectorXd gradient, unused, measured = parameters;
   CHECK(objective(parameters, gradient) ==
-        Approx(oracle::stress(masses, sets, delta)).epsilon(1e-11));
+        Approx(oracle::stress(masses, sets, delta) + link_cost).epsilon(1e-11));
   for (Index p = 0; p < parameters.size(); ++p) {
     const VectorXd step = 1e-4 * VectorXd::Unit(parameters.size(), p);
     measured[p] =
@@ -71,14 +80,43 @@ TEST_CASE("the gradient matches central differences", "[kernel]") {
   const auto scaling = sc::Scaling::gaussian(3);
   Random random(1);
   const MatrixXd d = random_distances(35, random);
+  const auto triangle_in_double = [&](const MatrixXd& square) {
+    return make_triangle(MatrixObjects(StridedSource<double>(square), true), Scale(scaling, 0),
+                         Threads(1), true);
+  };
   SECTION("over all pairs") {
-    sc::detail::DenseStress stress(MatrixObjects(StridedSource<double>(d), false),
-                                   Scale(scaling, 0), Threads(1), true);
+    sc::detail::DenseStress stress(triangle_in_double(d), Threads(1));
     at_every_vector_size([&] { check_gradient(stress, sets, oracle::scaled(d, scaling)); });
+  }
+  SECTION("with links") {
+    sc::detail::DenseStress stress(triangle_in_double(d), Threads(1));
+    check_gradient(stress, sets, oracle::scaled(d, scaling), {{{0, 1}, {7, 1}}, {{2, 0}, {9, 30}}});
+  }
+  SECTION("over all but a few pairs") {
+    MatrixXd some = with_unknown_pairs(d, 0.05, random);
+    some.row(3).tail(20) = some.col(3).tail(20).setConstant(missing).transpose();
+    const sc::detail::PairGraph unknown(
+        list_pairs(MatrixObjects(StridedSource<double>(some), true), false), false);
+    sc::detail::GappedStress stress(triangle_in_double(some), unknown, Threads(1));
+    check_gradient(stress, sets, oracle::scaled(some, scaling));
+  }
+  SECTION("over the low-rank δ of walks") {
+    const VectorXd typicality = random_masses(35, 2, random).col(0);
+    const sc::detail::Profiles profiles{random_masses(35, 3, random).transpose(),
+                                        {typicality.begin(), typicality.end()}};
+    const MatrixXd likeliest =
+        sc::detail::certain(sc::detail::likeliest(profiles.chances), 3).transpose();
+    const sc::detail::WalkScale scale(profiles, sets, likeliest);
+    at_every_vector_size([&] {
+      sc::detail::DenseStress stress(
+          std::make_unique<sc::detail::LowRankMatrix>(scale, profiles, Threads(2)), Threads(2));
+      check_gradient(stress, sets,
+                     oracle::scaled_by_walks(profiles.chances.transpose(), typicality, sets));
+    });
   }
   SECTION("over the known pairs") {
     const MatrixXd some = with_unknown_pairs(d, 0.5, random);
-    const sc::detail::PairGraph graph(known_pairs(MatrixObjects(StridedSource<double>(some), true)),
+    const sc::detail::PairGraph graph(list_pairs(MatrixObjects(StridedSource<double>(some), true)),
                                       false);
     at_every_vector_size([&] {
       sc::detail::ListStress stress(graph, Scale(scaling, 0), Threads(1));
@@ -122,8 +160,8 @@ TEST_CASE("on float tiles, small changes in the stress stay accurate", "[kernel]
   const MatrixXd b = a + 1e-6 * (random_masses(200, 5, random) - a);
   const MatrixXd delta = d / d.maxCoeff();
   MatrixXd residuals;
-  const double before = stress.evaluate(a, conflict(a), residuals);
-  const double change = stress.evaluate(b, conflict(b), residuals) - before;
+  const double before = sc::AnalyticGradient()(stress, conflict, a, residuals);
+  const double change = sc::AnalyticGradient()(stress, conflict, b, residuals) - before;
   CHECK(change ==
         Approx(oracle::stress(b, sets, delta) - oracle::stress(a, sets, delta)).epsilon(1e-4));
 }

@@ -80,6 +80,59 @@ inline Dataset blobs(Index n, Index d, Index k, std::uint64_t seed = 0, double g
   return blobs(spaced_centers(k, d, gap, random), sizes, 1, random);
 }
 
+/// Two clusters of n / 2 objects that wind `turns` times around each other, 1 apart.
+inline Dataset spirals(Index n, double turns, double noise, std::uint64_t seed = 0) {
+  Random random(seed);
+  Dataset data{noise * normal(n, 2, random), Labels(n)};
+  for (Index i = 0; i < n; ++i) {
+    data.labels[i] = static_cast<int>(i % 2);
+    // Evenly along the arm, whose length grows as the square of its radius.
+    const double radius = std::sqrt(1 + (2 * turns * (2 * turns + 2)) * (i + random.uniform()) / n);
+    const double angle = std::numbers::pi * (radius + data.labels[i]);
+    data.x(i, 0) += radius * std::cos(angle);
+    data.x(i, 1) += radius * std::sin(angle);
+  }
+  return data;
+}
+
+/// Unit Gaussians, with the true probability that each object came from each.
+struct Mixture {
+  /// The centres are `gap` apart at least, and the sizes grow evenly up to `ratio` to 1.
+  Mixture(Index n, Index d, Index k, double gap, double ratio, std::uint64_t seed) {
+    Random random(seed);
+    MatrixXd centers = spaced_centers(k, d, gap, random);
+    double closest = std::numeric_limits<double>::max();
+    for (Index a = 0; a < k; ++a) {
+      for (Index b = 0; b < a; ++b)
+        closest = std::min(closest, (centers.row(a) - centers.row(b)).norm());
+    }
+    centers *= gap / closest;
+    const Eigen::ArrayXd shares = Eigen::ArrayXd::LinSpaced(k, 1, ratio) / (k * (1 + ratio) / 2);
+    std::vector<Index> sizes;
+    for (const double share : shares) sizes.push_back(std::lround(share * n));
+    data = blobs(centers, sizes, 1, random);
+    posterior.resize(data.x.rows(), k);
+    for (Index c = 0; c < k; ++c)
+      posterior.col(c) =
+          shares[c] *
+          (-(data.x.rowwise() - centers.row(c)).rowwise().squaredNorm() / 2).array().exp();
+    posterior.array().colwise() /= posterior.rowwise().sum().array().eval();
+  }
+
+  /// The mean total variation, with each found cluster taken for the true one that it shares most
+  /// with.
+  double distance(const MatrixXd& memberships) const {
+    const Labels truth =
+        soft_clustering::detail::row_argmax<double>(memberships.transpose().lazyProduct(posterior));
+    MatrixXd errors = posterior;
+    for (Index c = 0; c < errors.cols(); ++c) errors.col(truth[c]) -= memberships.col(c);
+    return errors.cwiseAbs().rowwise().sum().mean() / 2;
+  }
+
+  Dataset data;
+  MatrixXd posterior;
+};
+
 inline MatrixXd distances(const MatrixXd& a, const MatrixXd& b) {
   MatrixXd d(a.rows(), b.rows());
   for (Index j = 0; j < b.rows(); ++j) {

@@ -6,8 +6,8 @@
 #include <set>
 #include <vector>
 
-#include "soft_clustering/evclus/focal_sets.hpp"
-#include "soft_clustering/evclus/scaling.hpp"
+#include "soft_clustering/credal/focal_sets.hpp"
+#include "soft_clustering/evclus/scaling/scaling.hpp"
 #include "support/datasets.hpp"
 
 namespace oracle {
@@ -120,6 +120,59 @@ inline double stress(const MatrixXd& masses, const std::vector<soft_clustering::
     }
   }
   return misfit / norm;
+}
+
+/// δ under Scaling::walks(), from the chances (n x K) and the typicality.
+inline MatrixXd scaled_by_walks(const MatrixXd& chances, const VectorXd& typicality,
+                                const std::vector<soft_clustering::FocalSet>& sets) {
+  const auto is_focal = [&](const soft_clustering::FocalSet& set) {
+    return std::count(sets.begin() + chances.cols() + 1, sets.end(), set) > 0;
+  };
+  const Index n = chances.rows();
+  MatrixXd y = chances.array().pow(0.75);
+  VectorXd committed(n);
+  for (Index i = 0; i < n; ++i) {
+    y.row(i).normalize();
+    const std::vector<Index> order = soft_clustering::detail::order_by(-chances.row(i));
+    const auto [a, b] = std::minmax(order[0], order[1]);
+    const Index rival = order[is_focal({static_cast<int>(a), static_cast<int>(b)}) ? 2 : 1];
+    committed[i] = typicality[i] * (1 - std::pow(chances(i, rival) / chances(i, order[0]), 3));
+  }
+  MatrixXd delta(n, n);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i) {
+      delta(i, j) = committed[i] * committed[j] * (1 - y.row(i).dot(y.row(j))) +
+                    (is_focal({}) ? 1 - typicality[i] * typicality[j] : 0);
+    }
+  }
+  return delta;
+}
+
+/// Σ (pl(not S) + 1 - pl(S)) / 2 over the must-links, where S says "in the same cluster", plus 1
+/// minus that for each cannot-link.
+inline double link_cost(const MatrixXd& masses, const std::vector<soft_clustering::FocalSet>& sets,
+                        const std::vector<std::pair<Index, Index>>& must,
+                        const std::vector<std::pair<Index, Index>>& cannot) {
+  const auto cost = [&](Index i, Index j) {
+    double together = 0;
+    double apart = 0;
+    for (std::size_t a = 0; a < sets.size(); ++a) {
+      for (std::size_t b = 0; b < sets.size(); ++b) {
+        bool can_agree = false;
+        bool can_differ = false;
+        for (const int ours : sets[a]) {
+          for (const int theirs : sets[b]) (ours == theirs ? can_agree : can_differ) = true;
+        }
+        together += can_agree ? masses(i, a) * masses(j, b) : 0;
+        apart += can_differ ? masses(i, a) * masses(j, b) : 0;
+      }
+    }
+    return (apart + 1 - together) / 2;
+  };
+  double total = 0;
+  for (const auto& [i, j] : must) total += cost(i, j);
+  for (const auto& [i, j] : cannot) total += 1 - cost(i, j);
+  return total;
 }
 
 }  // namespace oracle

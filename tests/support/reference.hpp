@@ -17,6 +17,17 @@ inline sc::EVCLUSOptions defaults_for(const datasets::Dataset& data, std::uint64
           .random_state = seed};
 }
 
+/// Draws `count` pairs at random, and links or parts each as its true labels say.
+inline void add_true_links(sc::EVCLUSOptions& options, const datasets::Dataset& data, int count,
+                           datasets::Random& random) {
+  const Eigen::Index n = data.labels.size();
+  for (int drawn = 0; drawn < count; ++drawn) {
+    const Eigen::Index i = random.below(n);
+    const Eigen::Index j = (i + 1 + random.below(n - 1)) % n;
+    (data.labels[i] == data.labels[j] ? options.must_link : options.cannot_link).emplace_back(i, j);
+  }
+}
+
 /// How many of 30 default fits come within 1e-4 of the objective.
 template <class Weight>
 int seeds_at_optimum(const datasets::Dataset& data, double objective) {

@@ -22,8 +22,7 @@ inline PairCensus take_census(const Objects& objects, const Threads& threads) {
     };
     auto extent = measure();
     if (!extent.finite) {
-      unknown[tile.strip] += std::count_if(values.begin(), values.end(), is_nan<double>);
-      std::replace_if(values.begin(), values.end(), is_nan<double>, 0.0);
+      unknown[tile.strip] += static_cast<double>(tile.clear_unknown());
       extent = measure();
     }
     if (extent.highest > largest[tile.strip]) largest[tile.strip] = extent.highest;
@@ -31,13 +30,14 @@ inline PairCensus take_census(const Objects& objects, const Threads& threads) {
   return {largest_of(largest), sum(unknown)};
 }
 
-inline PairList known_pairs(const Objects& objects) {
+/// The pairs that are known, or else those that are not, with a dissimilarity of 0.
+inline PairList list_pairs(const Objects& objects, bool known = true) {
   PairList list{objects.size()};
   scan_triangle(objects, Threads(1), [&](const TriangleTile& tile) {
     for (Index j = tile.col; j < tile.col + tile.values.cols; ++j) {
       for (Index i = tile.row; i < std::min(j, tile.row + Objects::height); ++i) {
         const double& d = tile.values(i - tile.row, j - tile.col);
-        if (!is_nan(d)) list.pairs.push_back({i, j, d});
+        if (is_nan(d) != known) list.pairs.push_back({i, j, known ? d : 0});
       }
     }
   });

@@ -61,12 +61,18 @@ class FeatureObjects : public Objects {
   /// Reads the source in place. Without a frame, it checks all of it and finds one.
   FeatureObjects(const MatrixSource<double>& source, const Settings& settings,
                  const std::optional<Frame<double>>& frame = std::nullopt)
-      : settings_(settings), source_(source), points_(read(false, frame)) {}
+      : Objects({}, settings.allow_missing),
+        settings_(settings),
+        source_(source),
+        points_(read(false, frame)) {
+    ids_ = all_indices(points_.rows(), points_.range().first);
+  }
 
   /// Keeps the rows.
   FeatureObjects(Eigen::MatrixXd rows, const Settings& settings,
                  const std::optional<Frame<double>>& frame = std::nullopt)
-      : settings_(settings),
+      : Objects(all_indices(rows.rows()), settings.allow_missing),
+        settings_(settings),
         rows_(std::move(rows)),
         source_(own_source_),
         points_(read(true, frame)) {}
@@ -75,18 +81,41 @@ class FeatureObjects : public Objects {
   FeatureObjects& operator=(const FeatureObjects&) = delete;
 
   const Frame<double>& frame() const { return points_.frame(); }
-  Index size() const override { return points_.rows(); }
+  const Points<double>& features() const override { return points_; }
   double cycles() const override { return 4 + points_.dims() * (points_.masked() ? 1.5 : 0.25); }
 
   std::unique_ptr<Objects> subset(const std::vector<Index>& indices) const override {
-    return std::make_unique<FeatureObjects>(
+    if (points_.ranks().size() == 1) return with_rows(indices, settings_.threads);
+    auto some = std::make_unique<FeatureObjects>(
         gather_rows(source_, points_.range(), indices, settings_.threads), settings_, frame());
+    some->ids_ = indices;
+    return some;
+  }
+
+  std::unique_ptr<Objects> part(const std::vector<Index>& indices) const override {
+    return with_rows(indices, Threads(1));
+  }
+
+  bool is_euclidean() const override { return settings_.metric == Metric::euclidean && !has_gaps_; }
+
+  /// We must keep our rows.
+  std::unique_ptr<Objects> means(const Shares& shares) const override {
+    Eigen::MatrixXd means(std::ssize(shares), rows_.cols());
+    settings_.threads.for_each(rows_.cols(), 2.0 * size(), [&](Index f) {
+      const double origin = frame().origin[f];
+      for (Index k = 0; k < means.rows(); ++k) {
+        double mean = 0;
+        for (const auto& [i, weight] : shares[k]) mean += weight * (rows_(i, f) - origin);
+        means(k, f) = origin + mean;
+      }
+    });
+    return std::make_unique<FeatureObjects>(std::move(means), settings_, frame());
   }
 
   /// `others` must keep its rows.
   void measure(Index row, const Objects& others, Index col, Index count,
                double* out) const override {
-    const Points<double>& theirs = static_cast<const FeatureObjects&>(others).points_;
+    const Points<double>& theirs = others.features();
     const Index d = points_.dims();
     Panels<double> buffer;
     if (!points_.settings().resident) buffer = Panels<double>(height, points_.width());
@@ -116,6 +145,16 @@ class FeatureObjects : public Objects {
   }
 
  private:
+  std::unique_ptr<Objects> with_rows(const std::vector<Index>& indices,
+                                     const Threads& threads) const {
+    const RowRange here(source_, Collective::alone());
+    auto some = std::make_unique<FeatureObjects>(
+        gather_rows(source_, here, indices, threads),
+        Settings{settings_.metric, settings_.allow_missing, threads}, frame());
+    some->ids_ = taken(ids_, indices);
+    return some;
+  }
+
   Points<double> read(bool resident, const std::optional<Frame<double>>& frame) const {
     const Points<double>::Settings how{settings_.allow_missing, resident, settings_.threads};
     if (settings_.metric != Metric::cosine) return {source_, {}, how, frame};
@@ -130,6 +169,8 @@ class FeatureObjects : public Objects {
   const MatrixSource<double>& source_;
   UnitRows unit_rows_{source_};
   Points<double> points_;
+  bool has_gaps_ = settings_.allow_missing &&
+                   std::any_of(rows_.data(), rows_.data() + rows_.size(), is_nan<double>);
 };
 
 }  // namespace soft_clustering::detail

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "soft_clustering/core/source.hpp"
+#include "soft_clustering/dissimilarity/matrix_check.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/simd/scans.hpp"
 
@@ -21,26 +22,27 @@ inline void check_dissimilarity(const double& value, Index row, Index col, bool 
 /// Objects that are rows or columns of a given matrix of dissimilarities.
 class MatrixObjects : public Objects {
  public:
+  /// The rows.
   MatrixObjects(const MatrixSource<double>& source, bool allow_missing)
-      : MatrixObjects(source, allow_missing, all_indices(source.rows())) {}
+      : MatrixObjects(source, allow_missing, all_indices(source.rows()), true) {}
 
-  MatrixObjects(const MatrixSource<double>& source, bool allow_missing, std::vector<Index> indices)
-      : source_(source), allow_missing_(allow_missing), indices_(std::move(indices)) {}
+  /// `is_square` says whether rows and columns are the same objects.
+  MatrixObjects(const MatrixSource<double>& source, bool allow_missing, std::vector<Index> indices,
+                bool is_square)
+      : Objects(std::move(indices), allow_missing), source_(source), is_square_(is_square) {}
 
-  Index size() const override { return std::ssize(indices_); }
+  bool knows_own_pairs() const override { return is_square_; }
   double cycles() const override { return 5; }
 
-  std::unique_ptr<Objects> subset(const std::vector<Index>& indices) const override {
-    std::vector<Index> chosen(indices.size());
-    std::transform(indices.begin(), indices.end(), chosen.begin(),
-                   [&](Index i) { return indices_[i]; });
-    return std::make_unique<MatrixObjects>(source_, allow_missing_, std::move(chosen));
+  std::unique_ptr<Objects> part(const std::vector<Index>& indices) const override {
+    return std::make_unique<MatrixObjects>(source_, allows_unknown(), taken(ids_, indices),
+                                           is_square_);
   }
 
   void measure(Index row, const Objects& others, Index col, Index count,
                double* out) const override {
-    const Index* rows = &indices_[row];
-    const Index* cols = &static_cast<const MatrixObjects&>(others).indices_[col];
+    const Index* rows = &ids_[row];
+    const Index* cols = &others.ids()[col];
     const Index n_rows = std::min(height, size() - row);
     if (n_rows < height) std::fill_n(out, height * count, 0.0);
     for (Index c = 0, across = 0; c < count; c += across) {
@@ -52,11 +54,12 @@ class MatrixObjects : public Objects {
     }
     const auto extent = simd::dispatch<simd::MeasureExtent<double>>(out, count * height);
     if (extent.finite && extent.lowest == 0) return;
-    const double rounding = is_finite(extent.highest) ? 1e-9 * extent.highest : 0;
+    const double rounding =
+        is_finite(extent.highest) ? DissimilarityTolerance::noise * extent.highest : 0;
     for (Index c = 0; c < count; ++c) {
       for (Index r = 0; r < n_rows; ++r) {
         double& value = out[c * height + r];
-        check_dissimilarity(value, rows[r], cols[c], allow_missing_, rounding);
+        check_dissimilarity(value, rows[r], cols[c], allows_unknown(), rounding);
         if (!is_nan(value)) value = std::max(value, 0.0);
       }
     }
@@ -70,8 +73,7 @@ class MatrixObjects : public Objects {
   }
 
   const MatrixSource<double>& source_;
-  bool allow_missing_;
-  std::vector<Index> indices_;
+  bool is_square_;
 };
 
 }  // namespace soft_clustering::detail

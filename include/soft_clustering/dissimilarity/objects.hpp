@@ -4,13 +4,27 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
+#include "soft_clustering/core/errors.hpp"
 #include "soft_clustering/core/threads.hpp"
 #include "soft_clustering/core/vectors.hpp"
 #include "soft_clustering/simd/panels.hpp"
 
 namespace soft_clustering::detail {
+
+template <class T>
+class Points;
+
+/// An object's part in a weighted mean.
+struct Share {
+  Index object;
+  double weight;
+};
+
+/// For each of K means, the shares, which sum to 1.
+using Shares = std::vector<std::vector<Share>>;
 
 /// A set of objects whose dissimilarities are computed or read on demand. NaN marks an unknown one.
 class Objects {
@@ -19,11 +33,22 @@ class Objects {
 
   virtual ~Objects() = default;
 
-  /// The number that this process holds.
-  virtual Index size() const = 0;
+  /// Each object's row in the input that it came from, counted over all processes.
+  const std::vector<Index>& ids() const { return ids_; }
 
-  /// `indices` ascend, and count the objects of all processes. The subset is whole on each.
-  virtual std::unique_ptr<Objects> subset(const std::vector<Index>& indices) const = 0;
+  /// The number that this process holds.
+  Index size() const { return std::ssize(ids_); }
+  Index n_panels() const { return ceil_div(size(), height); }
+
+  bool allows_unknown() const { return allows_unknown_; }
+
+  /// `indices` count the objects of all processes, which all make this call and get the same.
+  virtual std::unique_ptr<Objects> subset(const std::vector<Index>& indices) const {
+    return part(indices);
+  }
+
+  /// `indices` count the objects of this process.
+  virtual std::unique_ptr<Objects> part(const std::vector<Index>& indices) const = 0;
 
   /// Fills a height x count panel with the dissimilarities from our objects row, row + 1, ... to
   /// the objects col, col + 1, ... of `others`, a set of the same kind. `row` starts a panel, and
@@ -34,8 +59,59 @@ class Objects {
   /// The cost of one dissimilarity, roughly.
   virtual double cycles() const = 0;
 
-  Index n_panels() const { return ceil_div(size(), height); }
+  /// Not if they are only the columns of a matrix whose rows are other objects.
+  virtual bool knows_own_pairs() const { return true; }
+
+  virtual const Points<double>& features() const {
+    throw std::logic_error("these objects have no features");
+  }
+
+  /// Whether a weighted mean of the objects is itself such an object, which means() then gives.
+  virtual bool is_euclidean() const { return false; }
+  virtual std::unique_ptr<Objects> means(const Shares& /*shares*/) const { return nullptr; }
+
+ protected:
+  Objects(std::vector<Index> ids, bool allows_unknown)
+      : ids_(std::move(ids)), allows_unknown_(allows_unknown) {}
+
+  std::vector<Index> ids_;
+
+ private:
+  bool allows_unknown_;
 };
+
+/// values[i] for each i of `indices`.
+template <class T>
+std::vector<T> taken(const std::vector<T>& values, const std::vector<Index>& indices) {
+  std::vector<T> some(indices.size());
+  for (std::size_t s = 0; s < some.size(); ++s) some[s] = values[indices[s]];
+  return some;
+}
+
+/// Calls visit(task, first row, strip) for each panel of `objects`, where the strip has its
+/// dissimilarities to all `others`, and 0 in the rows past the last.
+inline void scan_strips(const Objects& objects, const Objects& others, Index tasks,
+                        const Threads& threads,
+                        const std::function<void(Index, Index, PanelSpan<double>)>& visit) {
+  constexpr Index height = Objects::height;
+  std::vector<Panels<double>> buffers(threads.size());
+  threads.run(objects.n_panels(), tasks, [&](const Task& task) {
+    Panels<double>& buffer = buffers[task.worker];
+    if (buffer.size() == 0) buffer = Panels<double>(height, others.size());
+    const PanelSpan<double> strip = buffer.span();
+    for (Index row = task.begin * height; row < task.end * height; row += height) {
+      objects.measure(row, others, 0, strip.cols, strip.data);
+      const Index rows = objects.size() - row;
+      for (Index c = 0; rows < height && c < strip.cols; ++c)
+        std::fill(strip.column(0, c) + rows, strip.column(0, c + 1), 0.0);
+      visit(task.index, row, strip);
+    }
+  });
+}
+
+inline Index strip_tasks(const Objects& objects, const Objects& others) {
+  return task_count(objects.n_panels(), objects.cycles() * objects.size() * others.size());
+}
 
 /// A piece of the triangle row < col. Its entries outside that triangle are 0.
 struct TriangleTile {
@@ -45,6 +121,14 @@ struct TriangleTile {
   PanelSpan<double> values;  // one panel
 
   std::span<double> entries() const { return {values.data, values.column(0, values.cols)}; }
+
+  /// Returns how many dissimilarities were unknown, and sets them to 0.
+  Index clear_unknown() const {
+    const std::span<double> all = entries();
+    const auto count = std::count_if(all.begin(), all.end(), is_nan<double>);
+    if (count > 0) std::replace_if(all.begin(), all.end(), is_nan<double>, 0.0);
+    return static_cast<Index>(count);
+  }
 
   void clear_outside() const {
     for (Index c = 0; c < values.cols && col + c < row + Objects::height; ++c) {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <limits>
-#include <utility>
+#include <string>
 #include <vector>
 
 #include "soft_clustering/evclus/model.hpp"
@@ -14,12 +13,6 @@ namespace soft_clustering::detail {
 
 template <>
 struct ModelFormat<EVCLUSModel> {
-  static constexpr std::array<std::pair<Metric, const char*>, 4> metrics{
-      {{Metric::euclidean, "euclidean"},
-       {Metric::precomputed, "precomputed"},
-       {Metric::manhattan, "manhattan"},
-       {Metric::cosine, "cosine"}}};
-
   static Json kind() { return {{"method", "evclus"}}; }
 
   static Index n_columns(const EVCLUSModel& model) {
@@ -30,22 +23,21 @@ struct ModelFormat<EVCLUSModel> {
     model.check();
     Json out{{"n_clusters", model.n_clusters},
              {"focal_sets", model.focal_sets.list(model.n_clusters)},
+             {"metric", name_of(model.metric)},
              {"max_dissimilarity", model.max_dissimilarity},
              {"allow_missing", model.allow_missing},
              {"n_objects", model.n_objects},
              {"references", model.references},
              {"masses", rows_to_json(model.masses)},
              {"features", rows_to_json(model.features)}};
-    for (const auto& [metric, name] : metrics) {
-      if (metric == model.metric) out["metric"] = name;
-    }
+    if (model.walks) out["walks"] = write_walks(*model.walks);
     if (model.scaling.kind() == Scaling::Kind::gaussian) out["d0"] = model.scaling.d0();
     return out;
   }
 
   static EVCLUSModel read(const Json& in) {
     EVCLUSModel model{
-        .metric = read_metric(in.at("metric")),
+        .metric = metric_named(in.at("metric").get<std::string>()),
         .scaling =
             in.contains("d0") ? Scaling::gaussian(in.at("d0").get<double>()) : Scaling::max(),
         .max_dissimilarity = in.at("max_dissimilarity").get<double>(),
@@ -60,34 +52,64 @@ struct ModelFormat<EVCLUSModel> {
     const Index most_clusters = std::min(model.masses.rows(), model.masses.cols());
     model.n_clusters = count_in(in.at("n_clusters"), "n_clusters", most_clusters);
     model.focal_sets = read_focal_sets(array_in(in.at("focal_sets")), model.n_clusters);
+    if (in.contains("walks")) {
+      model.scaling = Scaling::walks();
+      model.walks = read_walks(in.at("walks"), model);
+    }
     model.check();
     return model;
   }
 
  private:
-  static Metric read_metric(const Json& value) {
-    for (const auto& [metric, name] : metrics) {
-      if (value == name) return metric;
+  static FocalSets read_focal_sets(const Json& listed, Index k) {
+    std::vector<FocalSet> sets;
+    for (const Json& set : listed) {
+      sets.emplace_back();
+      for (const Json& cluster : array_in(set))
+        sets.back().push_back(static_cast<int>(count_in(cluster, "cluster", k)));
     }
-    refuse("the model's metric is unknown");
+    return FocalSets::from_list(sets, k);
   }
 
-  /// The file lists the sets; this finds the choice that gives that list.
-  static FocalSets read_focal_sets(const Json& listed, Index k) {
-    std::vector<std::pair<int, int>> pairs;
-    bool has_empty = false;
-    bool has_larger = false;
-    for (Index s = k + 1; s < std::ssize(listed); ++s) {
-      const Json& set = array_in(listed[s]);
-      has_empty |= set.empty();
-      has_larger |= set.size() > 2;
-      if (set.size() != 2) continue;
-      pairs.emplace_back(count_in(set[0], "cluster", k), count_in(set[1], "cluster", k));
+  static Json write_walks(const Evidence& walks) {
+    Json out{{"chances", rows_to_json(transposed(walks.profiles.chances))},
+             {"typicality", walks.profiles.typicality},
+             {"radii", walks.radii},
+             {"tolerance", walks.tolerance},
+             {"unit", walks.unit}};
+    if (!walks.balls) return out;
+    out["levels"] = walks.balls->levels;
+    out["steepness"] = walks.balls->steepness;
+    out["offsets"] = walks.balls->centres.offsets;
+    for (const std::vector<Share>& shares : walks.balls->centres.shares) {
+      Json& members = out["members"].emplace_back(Json::array());
+      Json& weights = out["shares"].emplace_back(Json::array());
+      for (const auto& [reference, weight] : shares) {
+        members.push_back(reference);
+        weights.push_back(weight);
+      }
     }
-    FocalSets sets = has_larger ? FocalSets::full() : FocalSets::pairs(std::move(pairs));
-    if (has_empty) sets = sets.with_empty_set();
-    if (listed != Json(sets.list(k))) refuse("the model's focal sets are not those of any fit");
-    return sets;
+    return out;
+  }
+
+  static Evidence read_walks(const Json& in, const EVCLUSModel& model) {
+    const auto numbers = [&](const char* key) { return in.at(key).get<std::vector<double>>(); };
+    Evidence walks{{transposed(matrix_from_json<double>(in.at("chances"))), numbers("typicality")},
+                   numbers("radii"),
+                   in.at("tolerance").get<double>(),
+                   in.at("unit").get<double>()};
+    if (!in.contains("members")) return walks;
+    walks.balls = Balls{{{}, numbers("offsets")}, numbers("levels"), numbers("steepness")};
+    Shares& all = walks.balls->centres.shares;
+    for (const Json& members : array_in(in.at("members"))) {
+      const Json& weights = in.at("shares").at(all.size());
+      std::vector<Share>& shares = all.emplace_back();
+      for (const Json& reference : array_in(members)) {
+        shares.push_back({count_in(reference, "member", model.masses.rows()),
+                          weights.at(shares.size()).get<double>()});
+      }
+    }
+    return walks;
   }
 };
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "soft_clustering/core/types.hpp"
+
+namespace soft_clustering::detail {
+
+/// The value that a share of the others lie below, or 0 if there are none. It reorders them.
+inline double select_quantile(std::span<double> values, double share) {
+  if (values.empty()) return 0;
+  const auto place =
+      values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+inline double quantile(std::vector<double> values, double share) {
+  return select_quantile(values, share);
+}
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,144 @@
+// The input of a fit, checked, with all that several fits of it can share.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "soft_clustering/dissimilarity/make_objects.hpp"
+#include "soft_clustering/dissimilarity/memo.hpp"
+#include "soft_clustering/evclus/objective/pair_graph.hpp"
+#include "soft_clustering/evclus/objective/triangle.hpp"
+#include "soft_clustering/evclus/options.hpp"
+#include "soft_clustering/evclus/start/landmarks.hpp"
+#include "soft_clustering/evclus/walks/neighbourhood.hpp"
+
+namespace soft_clustering::detail {
+
+/// Fewer known pairs than this are too few to tell an object's neighbours.
+inline constexpr double least_known_for_walks = 0.5;
+
+inline void require_memory_for_dense(Index n) {
+  const double has = usable_memory();
+  if (const double needs = Triangle<float>::bytes(n); needs > has) {
+    throw std::length_error(concat("a dense fit of ", n, " objects needs ",
+                                   std::ceil(needs / 1e8) / 10, " GB, but this process may use ",
+                                   std::floor(has / 1e8) / 10, " GB; use Coverage::landmarks"));
+  }
+}
+
+/// Fits that share it must differ in nothing but K and the start.
+class EVCLUSInput {
+ public:
+  /// X must outlive it. With `many_fits`, costly dissimilarities are remembered at any size.
+  EVCLUSInput(const MatrixSource<double>& X, const EVCLUSOptions& options, bool many_fits = false)
+      : threads_(options.n_threads), links_{options.must_link, options.cannot_link}, source_(&X) {
+    const RowRange range(X);
+    std::tie(first_row_, n_) = std::pair(range.first, range.total);
+    ranks().together([&] {
+      check(options);
+      if (options.coverage == Coverage::dense) require_memory_for_dense(n_);
+    });
+    // Beyond this, one fit asks for a small share of the pairs, and for few of them twice.
+    constexpr Index mostly_asked = 4 * dense_limit;
+    is_costly_ = X.is_costly();
+    if ((many_fits || n_ <= mostly_asked || options.coverage == Coverage::dense) && Memo::suits(X))
+      source_ = (own_source_ = std::make_unique<Memo>(X)).get();
+    objects_ = make_objects(*source_, {options.metric, options.allow_missing, threads_});
+    has_features_ = !holds_dissimilarities(X, options.metric);
+  }
+
+  EVCLUSInput(const PairList& list, const EVCLUSOptions& options)
+      : threads_(options.n_threads),
+        links_{options.must_link, options.cannot_link},
+        n_(list.n_objects),
+        listed_(std::in_place, list, options.allow_missing) {
+    check(options);
+    const double pairs = static_cast<double>(n_) * static_cast<double>(n_ - 1);
+    if (static_cast<double>(listed_->first.back()) >= least_known_for_walks * pairs) fill_square();
+  }
+
+  EVCLUSInput(const EVCLUSInput&) = delete;
+  EVCLUSInput& operator=(const EVCLUSInput&) = delete;
+
+  Index n_objects() const { return n_; }
+  Index first_row() const { return first_row_; }
+  Index n_local() const { return objects_ ? objects_->size() : n_; }
+  const Collective& ranks() const { return source_ ? source_->collective() : Collective::alone(); }
+  const Threads& threads() const { return threads_; }
+  const Links& links() const { return links_; }
+  bool has_features() const { return has_features_; }
+
+  /// Neither of the two exists for a thin list of pairs.
+  const MatrixSource<double>* source() const { return source_; }
+  const Objects* objects() const { return objects_.get(); }
+
+  /// The pairs, if they came as a list.
+  const std::optional<PairGraph>& listed() const { return listed_; }
+
+  /// The objects that walks take, or none for a thin list. It is kept for the next fit.
+  Neighbourhood* neighbourhood(const EVCLUSOptions& options, std::uint64_t seed) {
+    if (!objects_) return nullptr;
+    const Index count = landmarks_for_walks(options);
+    if (neighbourhood_ && count == sampled_ && (count == n_ || seed == seed_))
+      return neighbourhood_.get();
+    Random random(seed_ = seed);
+    sampled_ = count;
+    neighbourhood_.reset();
+    references_ = objects_->subset(
+        count == n_ ? all_indices(n_)
+                    : united(even_landmarks(*objects_, n_, count, ranks(), threads_, random),
+                             links_.objects()));
+    ranks().together([&] {
+      neighbourhood_ =
+          std::make_unique<Neighbourhood>(*references_, links_.among(references_->ids()), threads_);
+    });
+    return neighbourhood_.get();
+  }
+
+ private:
+  void check(const EVCLUSOptions& options) const {
+    require_enough_objects(n_, options.n_clusters);
+    const Index rows = source_ ? source_->rows() : n_;
+    if (options.init_masses && options.init_masses->rows() != rows)
+      refuse("init_masses has ", options.init_masses->rows(), " rows for ", rows, " objects");
+    links_.check(n_);
+  }
+
+  Index landmarks_for_walks(const EVCLUSOptions& options) const {
+    if (options.coverage == Coverage::dense || listed_) return n_;
+    if (options.coverage == Coverage::landmarks) return std::min(n_, landmarks_asked(options));
+    constexpr Index per_cluster = Horizon::most + 1;
+    const Index usual = is_costly_ ? dense_limit : walks_limit;
+    return std::min(n_, std::max({usual, options.n_landmarks, per_cluster * options.n_clusters}));
+  }
+
+  /// A pair that is listed twice gets its last value.
+  void fill_square() {
+    square_.setConstant(n_, n_, std::numeric_limits<double>::quiet_NaN());
+    for (Index i = 0; i < n_; ++i) {
+      square_(i, i) = 0;
+      for (Index e = listed_->first[i]; e < listed_->first[i + 1]; ++e)
+        square_(listed_->partner[e], i) = listed_->d[e];
+    }
+    source_ = (own_source_ = std::make_unique<StridedSource<double>>(square_)).get();
+    objects_ = std::make_unique<MatrixObjects>(*source_, true);
+  }
+
+  Threads threads_;
+  Links links_;
+  const MatrixSource<double>* source_ = nullptr;
+  Index first_row_ = 0, n_ = 0;
+  bool has_features_ = false, is_costly_ = false;
+  std::optional<PairGraph> listed_;
+  Eigen::MatrixXd square_;
+  std::unique_ptr<MatrixSource<double>> own_source_;
+  std::unique_ptr<Objects> objects_, references_;
+  std::unique_ptr<Neighbourhood> neighbourhood_;
+  Index sampled_ = 0;
+  std::uint64_t seed_ = 0;
+};
+
+}  // namespace soft_clustering::detail

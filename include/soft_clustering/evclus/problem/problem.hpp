@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "soft_clustering/evclus/model.hpp"
+#include "soft_clustering/evclus/optimise/descend.hpp"
+#include "soft_clustering/evclus/options.hpp"
+
+namespace soft_clustering::detail {
+
+/// What every part of a fit works with.
+struct MassContext {
+  const EVCLUSOptions& options;
+  Threads threads;
+  Monitor monitor;
+  Random random;
+
+  RunLimits limits() const { return {options.max_iter, options.tol}; }
+
+  /// A partition is often the same each time, so a restart also moves some objects at random.
+  Labels shaken(Labels labels) {
+    constexpr double moved =
+        0.3;  // enough to leave a shallow optimum, and too few to lose the rest
+    for (int& label : entries(labels))
+      label = random.uniform() < moved ? static_cast<int>(random.below(options.n_clusters)) : label;
+    return labels;
+  }
+};
+
+/// The references of a fit with their δ, in one of three forms: all pairs under a formula, a list
+/// of pairs under a formula, or the low-rank δ of walks. Nothing here exchanges between ranks.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  /// Sets the model's references, its scaling, and what that needs.
+  virtual void describe(EVCLUSModel& model) const = 0;
+
+  /// None if all objects are identical. `given` is the start, if there is one already.
+  virtual std::unique_ptr<Stress> stress(const Optimiser& optimiser,
+                                         const Eigen::MatrixXd& given) const = 0;
+
+  /// For run 0 to n_init - 1.
+  virtual MassStart find_start(Index run, Stress& stress, const Optimiser& optimiser) = 0;
+
+  /// The last touches to the masses and the stress of the best run.
+  virtual void finish(MassRun& /*run*/, const Optimiser& /*optimiser*/) const {}
+
+  /// None for a list of pairs.
+  virtual const Objects* references() const { return nullptr; }
+};
+
+/// An object without a known pair has nothing to go by.
+inline void make_ignorant(Eigen::MatrixXd& masses, Index i, Index n_clusters) {
+  for (Index a = 0; a < masses.cols(); ++a) masses(i, a) = a == n_clusters ? 1 : 0;
+}
+
+/// The nearest labels that keep the links, as far as that can be found.
+inline Labels keeping(const Links& links, const Labels& labels, Index n_clusters) {
+  if (links.empty()) return labels;
+  Eigen::MatrixXd chances = certain(labels, n_clusters);
+  Reconciler(links, labels.size())(chances);
+  return likeliest(chances);
+}
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,73 @@
+// The objects that stand best for each cluster.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "soft_clustering/core/random.hpp"
+#include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/evclus/objective/pair_graph.hpp"
+
+namespace soft_clustering::detail {
+
+/// The mean of the known dissimilarities from each of `members` to some of them.
+inline std::vector<double> mean_distances(const Objects& objects, const std::vector<Index>& members,
+                                          const Threads& threads) {
+  constexpr Index most_peers = 128;  // the means are then within a few per cent
+  const auto all = objects.part(members);
+  const auto peers = all->part(Random(0).spread_sample(all->size(), most_peers));
+  std::vector<double> means(members.size());
+  scan_strips(*all, *peers, strip_tasks(*all, *peers), threads,
+              [&](Index /*task*/, Index row, PanelSpan<double> strip) {
+                for (Index i = row; i < std::min(all->size(), row + Objects::height); ++i) {
+                  double total = 0;
+                  double known = 0;
+                  for (Index c = 0; c < strip.cols; ++c) {
+                    const double& d = strip.column(0, c)[i - row];
+                    if (!is_nan(d))
+                      std::tie(total, known) = std::pair(total + d / most_peers, known + 1);
+                  }
+                  means[i] = known > 0 ? total / known : std::numeric_limits<double>::max();
+                }
+              });
+  return means;
+}
+
+/// The same over the listed pairs. `members` ascend.
+inline std::vector<double> mean_distances(const PairGraph& graph, const std::vector<Index>& members,
+                                          const Threads& /*threads*/) {
+  std::vector<double> means;
+  for (const Index i : members) {
+    double total = 0;
+    double known = 0;
+    for (Index e = graph.first[i]; e < graph.first[i + 1]; ++e) {
+      if (std::binary_search(members.begin(), members.end(), graph.partner[e]))
+        std::tie(total, known) = std::pair(total + graph.d[e], known + 1);
+    }
+    means.push_back(known > 0 ? total / known : std::numeric_limits<double>::max());
+  }
+  return means;
+}
+
+/// Each cluster's objects, by their mean dissimilarity to the others over their mass on it.
+template <class Pairs>
+std::vector<std::vector<Index>> rank_by_typicality(const Pairs& pairs,
+                                                   const Eigen::MatrixXd& masses, Index n_clusters,
+                                                   const Threads& threads) {
+  std::vector<std::vector<Index>> clusters(n_clusters);
+  const Labels labels = row_argmax(masses, n_clusters);
+  for (Index i = 0; i < labels.size(); ++i) {
+    if (masses(i, labels[i]) > 0) clusters[labels[i]].push_back(i);
+  }
+  for (Index k = 0; k < n_clusters; ++k) {
+    if (clusters[k].empty()) continue;
+    const std::vector<double> means = mean_distances(pairs, clusters[k], threads);
+    Eigen::VectorXd keys(means.size());
+    for (Index s = 0; s < keys.size(); ++s) keys[s] = means[s] / masses(clusters[k][s], k);
+    clusters[k] = taken(clusters[k], order_by(keys));
+  }
+  return clusters;
+}
+
+}  // namespace soft_clustering::detail

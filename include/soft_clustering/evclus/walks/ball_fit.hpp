@@ -1,0 +1,250 @@
+// Round clusters, by k-means and then as a mixture of Gaussians, from dissimilarities alone.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "soft_clustering/evclus/walks/balls.hpp"
+#include "soft_clustering/evclus/walks/ward.hpp"
+
+namespace soft_clustering::detail {
+
+/// What one pass finds about the centres that some chances give.
+struct BallState {
+  Eigen::MatrixXd chances;  // K x n
+  Centres centres{};
+  Eigen::MatrixXd squares{};  // K x n: D² to each centre, as it would be without that object
+  std::vector<double>
+      trust{};  // n, up to 1; less for an object far out, so that it drags no centre
+  std::vector<double> sizes{}, spreads{};  // K: the weight, and the mean D²
+  double spread = 0;                       // the mean D² of all
+  double dispersion = 0;                   // the variance of D² over its cluster's spread
+  double scatter = 0;                      // the mean of each object's least D², capped
+};
+
+class BallFit {
+ public:
+  BallFit(const Objects& objects, std::vector<double> weights, double unit, const Links& links,
+          const Threads& threads)
+      : weights_(std::move(weights)),
+        threads_(threads),
+        squares_(objects, unit, threads),
+        reconcile_(links, objects.size()),
+        linked_(!links.empty()) {}
+
+  const MeanSquares& squares() const { return squares_; }
+
+  /// Joins `pieces`, of which there are at least K, into K clusters.
+  Labels join(Labels pieces, Index n_clusters) {
+    const Index count = pieces.maxCoeff() + 1;
+    Centres centres{Shares(count), {}};
+    for (Index i = 0; i < pieces.size(); ++i) centres.shares[pieces[i]].push_back({i, weights_[i]});
+    const std::vector<double> sizes = normalise(centres.shares);
+    const Labels joined = ward(gaps(centres, squares_.from_anchors(centres)), sizes, n_clusters);
+    for (int& piece : entries(pieces)) piece = joined[piece];
+    return pieces;
+  }
+
+  /// Every cluster must have an object, and keeps one.
+  BallState k_means(const Labels& start, Index n_clusters) {
+    return iterate({certain(start, n_clusters)}, [&](const BallState& state) {
+      if (linked_) return certain(likeliest(chances(state, alike(state))), n_clusters);
+      Labels labels(start.size());
+      for (Index i = 0; i < labels.size(); ++i) {
+        double least = std::numeric_limits<double>::max();
+        for (int k = 0; k < n_clusters; ++k) {
+          const double square = state.squares(k, i) * shrinkage(state.sizes[k]);
+          if (square < least) std::tie(least, labels[i]) = std::pair(square, k);
+        }
+      }
+      return certain(labels, n_clusters);
+    });
+  }
+
+  BallState mixture(BallState start) {
+    return iterate(std::move(start),
+                   [&](const BallState& state) { return chances(state, gaussian(state)); });
+  }
+
+  /// Clusters of one size and spread, as k-means takes them.
+  Balls alike(const BallState& state) const {
+    const double steepness = dimensions(state) / (2 * state.spread);
+    Balls balls{state.centres, std::vector<double>(state.sizes.size()), {}};
+    for (const double size : state.sizes) balls.steepness.push_back(steepness * shrinkage(size));
+    return balls;
+  }
+
+  /// Each with its own size and spread.
+  Balls gaussian(const BallState& state) const {
+    const double half = dimensions(state) / 2;
+    Balls balls{state.centres, {}, {}};
+    for (std::size_t k = 0; k < state.sizes.size(); ++k) {
+      balls.levels.push_back(std::log(state.sizes[k]) - half * std::log(state.spreads[k]));
+      balls.steepness.push_back(half / state.spreads[k] * shrinkage(state.sizes[k]));
+    }
+    return balls;
+  }
+
+  Eigen::MatrixXd chances(const BallState& state, const Balls& balls) const {
+    Eigen::MatrixXd found = state.squares;
+    balls.to_chances(found, threads_);
+    reconcile_(found);
+    return found;
+  }
+
+  /// ν, from the variance of each cluster along the line to the nearest other centre. Along that
+  /// line, the difference of the two D² changes by twice the gap for each unit of length.
+  static double dimensions(const BallState& state) {
+    Eigen::MatrixXd between = gaps(state.centres, state.squares);
+    double share = 0;
+    for (Index k = 0; k < between.cols() && between.cols() > 1; ++k) {
+      between(k, k) = std::numeric_limits<double>::max();
+      const Index other = place_of_least(column(between, k));
+      const auto lead = [&](Index i) { return state.squares(other, i) - state.squares(k, i); };
+      double mean = 0;
+      double variance = 0;
+      for (const auto& [i, weight] : state.centres.shares[k]) mean += weight * lead(i);
+      for (const auto& [i, weight] : state.centres.shares[k])
+        variance += weight * (lead(i) - mean) * (lead(i) - mean);
+      const double along = variance / (4 * between(other, k) + least_spread);
+      share += state.sizes[k] * std::min(along / state.spreads[k], 1.0);
+    }
+    return 1 / std::max(share / sum(state.sizes), 1 / most_dimensions);
+  }
+
+  /// Round Gaussians in ν dimensions have a dispersion of 2 / ν, where ν is also their spread over
+  /// their variance along any line. Other clusters seldom give the same ν both ways.
+  bool looks_gaussian(const BallState& state) const {
+    double dispersion = 0;
+    for (Index i = 0; i < state.chances.cols(); ++i) {
+      for (Index k = 0; k < state.chances.rows(); ++k) {
+        if (state.chances(k, i) == 0) continue;
+        const double excess = relative(state, k, i) - 1;
+        dispersion += weights_[i] * state.chances(k, i) * excess * excess;
+      }
+    }
+    // Two standard errors of that ratio in the plane, and some room for its bias.
+    const double margin = 0.1 + 5 / std::sqrt(static_cast<double>(weights_.size()));
+    const double ratio = dimensions(state) * dispersion / sum(weights_) / 2;
+    return ratio > std::exp(-margin) && ratio < std::exp(margin);
+  }
+
+ private:
+  static constexpr int most_passes = 60;
+  static constexpr double settled = 1e-3;      // the mean change of an object's chances
+  static constexpr double negligible = 1e-4;   // a chance that moves no centre
+  static constexpr double prior_size = 10;     // objects' worth of belief that spreads are equal
+  static constexpr double trusted_spread = 4;  // standard deviations of D²
+  static constexpr double least_spread = 1e-12, most_dimensions = 1e6;  // for heaps of copies
+
+  /// A centre of N objects is itself uncertain, which adds 1 / N of the spread to D².
+  static double shrinkage(double size) { return size / (size + 1); }
+
+  static double relative(const BallState& state, Index k, Index i) {
+    return state.squares(k, i) * shrinkage(state.sizes[k]) / state.spreads[k];
+  }
+
+  /// Returns their sums before.
+  static std::vector<double> normalise(Shares& shares) {
+    std::vector<double> sizes(shares.size());
+    for (std::size_t k = 0; k < shares.size(); ++k) {
+      for (const Share& share : shares[k]) sizes[k] += share.weight;
+      for (Share& share : shares[k]) share.weight /= sizes[k];
+    }
+    return sizes;
+  }
+
+  /// K x K: the squared distances between the centres.
+  static Eigen::MatrixXd gaps(const Centres& centres, const Eigen::MatrixXd& squares) {
+    const Index k = squares.rows();
+    Eigen::MatrixXd means = Eigen::MatrixXd::Zero(k, k), between(k, k);
+    for (Index a = 0; a < k; ++a) {
+      for (const auto& [i, weight] : centres.shares[a])
+        add_scaled(column(means, a), weight, column(squares, i));
+    }
+    for (Index a = 0; a < k; ++a) {
+      for (Index b = 0; b < k; ++b)
+        between(b, a) =
+            std::max((means(a, b) + means(b, a)) - (means(a, a) + means(b, b)), 0.0) / 2;
+    }
+    return between;
+  }
+
+  BallState iterate(BallState state, const std::function<Eigen::MatrixXd(const BallState&)>& step) {
+    if (state.trust.empty()) state.trust.assign(weights_.size(), 1);
+    for (int pass = 0;; ++pass) {
+      find_centres(state);
+      find_spreads(state);
+      if (pass == most_passes) return state;
+      Eigen::MatrixXd next = step(state);
+      if (!has_every_cluster(likeliest(next), next.rows())) return state;
+      double change = 0;
+      for (Index i = 0; i < next.cols(); ++i) {
+        double own = 0;
+        for (Index k = 0; k < next.rows(); ++k) own += std::abs(next(k, i) - state.chances(k, i));
+        change += weights_[i] * own;
+      }
+      if (change < settled * sum(weights_)) return state;
+      state.chances = std::move(next);
+    }
+  }
+
+  /// In many dimensions an object's own pull on a centre would outweigh the evidence.
+  void find_centres(BallState& state) {
+    Shares& shares = state.centres.shares = Shares(state.chances.rows());
+    for (Index i = 0; i < state.chances.cols(); ++i) {
+      for (Index k = 0; k < state.chances.rows(); ++k) {
+        if (state.chances(k, i) > negligible)
+          shares[k].push_back({i, state.chances(k, i) * weights_[i] * state.trust[i]});
+      }
+    }
+    state.sizes = normalise(shares);
+    state.squares = squares_.from_anchors(state.centres);
+    for (Index k = 0; k < state.squares.rows(); ++k) {
+      for (const auto& [i, weight] : shares[k]) {
+        const double rest = std::max(1 - weight, 0.5);
+        state.squares(k, i) /= rest * rest;
+      }
+    }
+  }
+
+  void find_spreads(BallState& state) const {
+    const Index n_clusters = state.squares.rows();
+    const Shares& shares = state.centres.shares;
+    const double total = sum(state.sizes);
+    std::vector<double> sums(n_clusters), own(weights_.size());
+    for (Index k = 0; k < n_clusters; ++k) {
+      for (const auto& [i, weight] : shares[k]) sums[k] += weight * state.squares(k, i);
+      sums[k] *= state.sizes[k] * shrinkage(state.sizes[k]);
+    }
+    state.spread = std::max(sum(sums) / total, least_spread);
+    state.spreads.resize(n_clusters);
+    state.dispersion = 0;
+    for (Index k = 0; k < n_clusters; ++k) {
+      state.spreads[k] = (sums[k] + prior_size * state.spread) / (state.sizes[k] + prior_size);
+      for (const auto& [i, weight] : shares[k]) {
+        const double z = relative(state, k, i);
+        own[i] += state.chances(k, i) * z;
+        state.dispersion += weight * state.sizes[k] / total * (z - 1) * (z - 1);
+      }
+    }
+    const double margin = trusted_spread * std::sqrt(state.dispersion);
+    state.scatter = 0;
+    for (Index i = 0; i < state.squares.cols(); ++i) {
+      const double share = own[i] > 1 + margin ? (1 + margin) / own[i] : 1;
+      state.trust[i] = std::max(share * share, negligible);
+      const Values squares = column(state.squares, i);
+      state.scatter +=
+          weights_[i] * std::min(squares[place_of_least(squares)], state.spread * (1 + 3 * margin));
+    }
+  }
+
+  std::vector<double> weights_;
+  Threads threads_;
+  MeanSquares squares_;
+  Reconciler reconcile_;
+  bool linked_;
+};
+
+}  // namespace soft_clustering::detail

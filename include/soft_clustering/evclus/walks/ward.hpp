@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "soft_clustering/core/vectors.hpp"
+
+namespace soft_clustering::detail {
+
+/// Ward's method: joins groups until K are left, each time the two that add the least scatter.
+/// `costs` starts as the squared distances between their centres. Returns each group's cluster.
+inline Labels ward(Eigen::MatrixXd costs, std::vector<double> sizes, Index n_clusters) {
+  constexpr double never = std::numeric_limits<double>::max();
+  const Index n = costs.rows();
+  std::vector<Index> closest(n), owner = all_indices(n);
+  std::vector<double> cheapest(n);
+  const auto find_closest = [&](Index a) {
+    cheapest[a] = costs(closest[a] = place_of_least(column(costs, a)), a);
+  };
+  for (Index a = 0; a < n; ++a) {
+    for (Index b = 0; b < n; ++b)
+      costs(b, a) = a == b ? never : costs(b, a) * (sizes[a] * sizes[b] / (sizes[a] + sizes[b]));
+    find_closest(a);
+  }
+  for (Index left = n; left > n_clusters; --left) {
+    const Index a = place_of_least(cheapest);
+    const Index b = closest[a];
+    for (Index c = 0; c < n; ++c) {
+      if (owner[c] != c || c == a || c == b) continue;
+      costs(c, a) = costs(a, c) = ((sizes[a] + sizes[c]) * costs(c, a) +
+                                   (sizes[b] + sizes[c]) * costs(c, b) - sizes[c] * cheapest[a]) /
+                                  (sizes[a] + sizes[b] + sizes[c]);
+      costs(b, c) = never;
+    }
+    sizes[a] += sizes[b];
+    costs(b, a) = cheapest[b] = never;
+    std::replace(owner.begin(), owner.end(), b, a);
+    for (Index c = 0; c < n; ++c) {
+      if (owner[c] == c && (c == a || closest[c] == a || closest[c] == b)) find_closest(c);
+    }
+  }
+  Labels labels(n);
+  int count = 0;
+  for (Index c = 0; c < n; ++c) labels[c] = owner[c] == c ? count++ : -1;
+  for (Index c = 0; c < n; ++c) labels[c] = labels[owner[c]];
+  return labels;
+}
+
+}  // namespace soft_clustering::detail
