@@ -1,30 +1,34 @@
 """Times us and the peers on the same data, and judges every result by the same formulas."""
 
 import re
+import subprocess
 import sys
+import timeit
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import numpy.typing as npt
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
+import hard_peers
+import soft_cluster
 from contenders import (
     HAS_PYTHON_PACKAGE,
     Array,
     Contender,
-    R,
+    Labels,
     Task,
-    external,
     fuzzy_peers,
     hard_k_means,
     has_r_package,
     memberships,
+    ours,
     python_package,
+    r_package,
 )
 
-Labels = npt.NDArray[np.int64]
 LARGE_SHAPES = [(10**6, 3, 4), (10**6, 8, 16), (10**5, 64, 32)]
 SMALL_SHAPES = [(100, 2, 3), (150, 4, 3), (1000, 5, 5), (10**4, 11, 7)]
 
@@ -60,7 +64,7 @@ def in_turns(task: Task, *contenders: Contender) -> list[float]:
     return [float(median) for median in np.median(times, axis=0)]
 
 
-def iterations(ours: Contender) -> None:
+def iterations() -> None:
     for n, d, k in LARGE_SHAPES:
         x, labels = blobs(n, d, k)
         # Centres that all start in one blob keep every tool busy for many iterations.
@@ -72,7 +76,7 @@ def iterations(ours: Contender) -> None:
             print(f"  {name:22}{1e3 * seconds:10.2f} ms {seconds / own:7.1f}x")
 
 
-def c_means_fits(ours: Contender, shapes: list[tuple[int, int, int]]) -> None:
+def c_means_fits(shapes: list[tuple[int, int, int]]) -> None:
     for n, d, k in shapes:
         x, labels = blobs(n, d, k)
         print(f"\nA default c-means fit, {n} x {d}, K = {k}")
@@ -89,20 +93,20 @@ def c_means_fits(ours: Contender, shapes: list[tuple[int, int, int]]) -> None:
             )
 
 
-def evaluations(ours: Contender) -> None:
+def evaluations() -> None:
     for n in (2000, 5000):
         x, labels = blobs(n, 2, 4)
         own, peer = in_turns(Task("evaluation", x, 4), ours, python_package)
         fit, masses = ours(Task("evclus", x, 4))
         print(
-            f"\nOne EVCLUS evaluation, n = {n}, K = 4: ours {1e3 * own:.3f} ms,"
+            f"\nn = {n}, K = 4: our EVCLUS iteration {1e3 * own:.3f} ms, one evaluation of"
             f" soft-clustering {1e3 * peer:.1f} ms, {peer / own:.0f}x\n"
             f"  our whole default fit: {1e3 * fit:.1f} ms, {fit / peer:.2f} of its evaluations,"
             f" ARI {ari_of_masses(masses, labels):.3f}"
         )
 
 
-def small_evclus_fits(ours: Contender, peers: dict[str, Contender]) -> None:
+def small_evclus_fits(peers: dict[str, Contender]) -> None:
     for n, d, k in SMALL_SHAPES[:3]:
         x, labels = blobs(n, d, k)
         print(f"\nA default EVCLUS fit, {n} x {d}, K = {k}")
@@ -130,7 +134,7 @@ def stress_with_empty_set(masses: Array, d: Array, d0: float) -> float:
     return float((np.triu(m @ disjoint @ m.T - delta, 1) ** 2).sum() / (delta**2).sum() * 2)
 
 
-def evclus_fits(ours: Contender, sets: dict[str, tuple[Array, Labels]]) -> None:
+def evclus_fits(sets: dict[str, tuple[Array, Labels]]) -> None:
     print("\nA whole EVCLUS fit with R's default focal sets and d0")
     print(f"{'':16} ours, ms    R, ms   ratio  our stress over R's   ARI: ours, R")
     ratios = []
@@ -139,7 +143,7 @@ def evclus_fits(ours: Contender, sets: dict[str, tuple[Array, Labels]]) -> None:
             continue
         d = x if x.shape[0] == x.shape[1] else cdist(x, x)
         task = Task("evclus", x, int(labels.max()) + 1, float(np.quantile(d[d > 0], 0.9)))
-        (own, masses), (peer, theirs) = ours(task), R(task)
+        (own, masses), (peer, theirs) = ours(task), r_package(task)
         stress, their_stress = (stress_with_empty_set(m, d, task.d0) for m in (masses, theirs))
         ratios.append(peer / own)
         print(
@@ -151,9 +155,9 @@ def evclus_fits(ours: Contender, sets: dict[str, tuple[Array, Labels]]) -> None:
         print(f"{'geometric mean':34}{np.exp(np.log(ratios).mean()):7.0f}x")
 
 
-def large_evclus_fit(ours: Contender) -> None:
+def large_evclus_fit() -> None:
     x, labels = blobs(10**4, 2, 4)
-    (own, masses), (peer, theirs) = (run(Task("kevclus", x, 4)) for run in (ours, R))
+    (own, masses), (peer, theirs) = (run(Task("kevclus", x, 4)) for run in (ours, r_package))
     print(
         f"\nA default EVCLUS fit, n = 10000: ours {1e3 * own:.1f} ms,"
         f" ARI {ari_of_masses(masses, labels):.4f}; R with k = 100 {1e3 * peer:.0f} ms,"
@@ -161,21 +165,47 @@ def large_evclus_fit(ours: Contender) -> None:
     )
 
 
+def binding(program: str) -> None:
+    def compare(method: str, n: int, d: int, k: int) -> None:
+        i, j = np.ogrid[:n, :d]  # the table of one_fit.cpp
+        x = 2.0 * (i % k >> j & 1) + ((7919 * i + 104729 * j) % 1000003) ** 2 % 1000003 / 1000003
+        estimator = getattr(soft_cluster, method)
+        timer = timeit.Timer(lambda: estimator(k, random_state=0).fit(x))
+        native = python = np.inf
+        for _ in range(5):
+            command = [program, "one-fit", method, str(n), str(d), str(k)]
+            native = min(native, float(subprocess.check_output(command)))
+            python = min(python, *timer.repeat(max(2, int(0.3 / native)), 1))
+        print(
+            f"  {f'{method} {n} x {d}, K = {k}':36}{1e3 * native:10.3f}{1e3 * python:12.3f}"
+            f"{1e6 * (python - native):+10.0f} µs{100 * (python / native - 1):+7.1f}%"
+        )
+
+    print(f"\n{'A default fit, from C++ and from Python':41}C++, ms  Python, ms")
+    for method, large in (("FuzzyCMeans", 10**6), ("EVCLUS", 10**5)):
+        compare(method, 30, 2, 3)
+        compare(method, large, 8, 8)
+
+
 def main(program: str, choice: str) -> None:
     """`choice` is empty for all parts, or a list such as `:iterations,small`."""
-    ours = external(program, "contend")
+    warnings.filterwarnings("ignore", module="sklearn")  # of graphs in pieces, and of short runs
     has_evclust = has_r_package("evclust")
     parts: dict[str, tuple[bool, Callable[[], None]]] = {
-        "iterations": (True, lambda: iterations(ours)),
-        "small": (True, lambda: c_means_fits(ours, SMALL_SHAPES)),
-        "large": (True, lambda: c_means_fits(ours, LARGE_SHAPES)),
-        "evaluations": (HAS_PYTHON_PACKAGE, lambda: evaluations(ours)),
+        "iterations": (True, iterations),
+        "small": (True, lambda: c_means_fits(SMALL_SHAPES)),
+        "large": (True, lambda: c_means_fits(LARGE_SHAPES)),
+        "wide": (True, hard_peers.wide),
+        "elliptic": (True, hard_peers.elliptic),
+        "spectral": (True, hard_peers.spectral),
+        "binding": (True, lambda: binding(program)),
+        "evaluations": (HAS_PYTHON_PACKAGE, evaluations),
         "small-evclus": (
             HAS_PYTHON_PACKAGE and has_evclust,
-            lambda: small_evclus_fits(ours, {"soft-clustering": python_package, "R evclust": R}),
+            lambda: small_evclus_fits({"soft-clustering": python_package, "R evclust": r_package}),
         ),
-        "evclus": (has_evclust, lambda: evclus_fits(ours, public_sets(program))),
-        "kevclus": (has_evclust, lambda: large_evclus_fit(ours)),
+        "evclus": (has_evclust, lambda: evclus_fits(public_sets(program))),
+        "kevclus": (has_evclust, large_evclus_fit),
     }
     for name in choice[1:].split(",") if choice else parts:
         installed, run = parts[name]

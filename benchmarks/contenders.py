@@ -1,7 +1,7 @@
 """Each tool behind one call: a task in; its time and its centres or masses out.
 
-Programs in other languages are run as `PROGRAM TASK FOLDER ROWS COLS K D0`. They read column-major
-doubles from FOLDER/x and FOLDER/start, write them to FOLDER/result, and print the seconds.
+R is run as `contenders.R TASK FOLDER ROWS COLS K D0`. It reads column-major doubles from FOLDER/x
+and FOLDER/start, writes them to FOLDER/result, and prints the seconds.
 """
 
 import importlib.util
@@ -15,12 +15,14 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import skfuzzy
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-Array = npt.NDArray[np.float64]
+from soft_cluster import EVCLUS, FuzzyCMeans, Progress
+
+Array = npt.NDArray[np.floating[Any]]
+Labels = npt.NDArray[np.integer[Any]]
 
 
 @dataclass
@@ -61,22 +63,60 @@ def per_iteration(run: Callable[[int], Any], extra: int = 3) -> Outcome:
     return (longer - shorter) / extra, np.zeros(0)
 
 
+class IterationTimer:
+    """An observer that times the iterations of a fit's last run."""
+
+    def __init__(self) -> None:
+        self.times: list[float] = []
+
+    def __call__(self, now: Progress) -> None:
+        if now.iteration == 1:
+            self.times.clear()
+        self.times.append(time.perf_counter())
+
+    def seconds(self, in_a_row: int = 5) -> float:
+        """The mean over the best few in a row."""
+        return (
+            min(b - a for a, b in zip(self.times, self.times[in_a_row:], strict=False)) / in_a_row
+        )
+
+
+def ours(task: Task) -> Outcome:
+    timer = IterationTimer()
+    if task.name == "iteration":
+        FuzzyCMeans(task.k, init_centers=task.start, max_iter=41, tol=0, observer=timer).fit(task.x)
+        return timer.seconds(), np.zeros(0)
+    if task.name == "fcm":
+        seconds, fitted = best_time(lambda: FuzzyCMeans(task.k, random_state=0).fit(task.x))
+        return seconds, fitted.cluster_centers_.ravel("F")
+
+    model = EVCLUS(task.k, random_state=0)
+    if task.name == "evaluation":  # an iteration, which has at least one
+        start = np.random.default_rng(0).dirichlet(np.ones(task.k + 1), len(task.x))
+        model.set_params(scaling="max", init_masses=start, max_iter=12, tol=0, observer=timer)
+        model.fit(task.x)
+        return timer.seconds(), np.zeros(0)
+    if task.x.shape[0] == task.x.shape[1]:
+        model.set_params(metric="precomputed")
+    if task.d0 > 0:
+        model.set_params(scaling="gaussian", d0=task.d0, empty_set=True)
+    return best_time(lambda: model.fit(task.x))[0], model.masses_.ravel("F")
+
+
 def memberships(x: Array, centers: Array) -> Array:
     inverse: Array = 1 / np.maximum(cdist(x, centers, "sqeuclidean"), 1e-100)
     inverse /= inverse.sum(axis=1, keepdims=True)
     return inverse
 
 
-def external(*command: str) -> Contender:
-    def run(task: Task) -> Outcome:
-        with tempfile.TemporaryDirectory() as folder:
-            task.x.T.tofile(f"{folder}/x")
-            task.start.T.tofile(f"{folder}/start")
-            arguments = [task.name, folder, *map(str, (*task.x.shape, task.k, task.d0))]
-            seconds = float(subprocess.check_output([*command, *arguments]))
-            return seconds, np.fromfile(f"{folder}/result")
-
-    return run
+def r_package(task: Task) -> Outcome:
+    script = str(Path(__file__).with_name("contenders.R"))
+    with tempfile.TemporaryDirectory() as folder:
+        task.x.T.tofile(f"{folder}/x")
+        task.start.T.tofile(f"{folder}/start")
+        arguments = [task.name, folder, *map(str, (*task.x.shape, task.k, task.d0))]
+        seconds = float(subprocess.check_output(["Rscript", script, *arguments]))
+        return seconds, np.fromfile(f"{folder}/result")
 
 
 def hard_k_means(task: Task) -> Outcome:
@@ -88,6 +128,8 @@ def hard_k_means(task: Task) -> Outcome:
 
 
 def scikit_fuzzy(task: Task) -> Outcome:
+    import skfuzzy
+
     data = np.ascontiguousarray(task.x.T)
     if task.name == "iteration":
         start = memberships(task.x, task.start).T.copy()
@@ -129,13 +171,14 @@ def has_r_package(name: str) -> bool:
 
 
 HAS_PYTHON_PACKAGE = importlib.util.find_spec("soft_clustering") is not None
-R = external("Rscript", str(Path(__file__).with_name("contenders.R")))
 
 
 def fuzzy_peers() -> dict[str, Contender]:
-    peers: dict[str, Contender] = {"scikit-fuzzy": scikit_fuzzy}
+    peers: dict[str, Contender] = {}
+    if importlib.util.find_spec("skfuzzy") is not None:
+        peers["scikit-fuzzy"] = scikit_fuzzy
     if has_r_package("e1071"):
-        peers["R e1071"] = R
+        peers["R e1071"] = r_package
     if HAS_PYTHON_PACKAGE:
         peers["soft-clustering"] = python_package
     return peers

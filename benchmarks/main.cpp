@@ -17,8 +17,8 @@ int main(int argc, char** argv) try {
                                                    {"dense-memory", dense_memory},
                                                    {"c-means-memory", c_means_memory}};
   const std::string name = argc > 1 ? argv[1] : "";
-  if (name == "contend") {
-    contend({argv + 2, argv + argc});
+  if (name == "one-fit" && argc == 6) {
+    one_fit(argv[2], std::stol(argv[3]), std::stol(argv[4]), std::stol(argv[5]));
   } else if (sections.contains(name)) {
     sections.at(name)();
   } else {

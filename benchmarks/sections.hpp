@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "soft_clustering/soft_clustering.hpp"
 #include "support/datasets.hpp"
@@ -25,7 +24,7 @@ void blocks();
 void dense_memory();
 void c_means_memory();
 
-/// Our side of compare.py.
-void contend(const std::vector<std::string>& arguments);
+/// Prints the seconds of a default fit of n x d with k clusters. `method` is EVCLUS or FuzzyCMeans.
+void one_fit(const std::string& method, Index n, Index d, Index k);
 
 }  // namespace benchmarks

@@ -36,3 +36,12 @@ endif()
 if(SOFT_CLUSTERING_OPENMP)
   find_package(OpenMP QUIET COMPONENTS CXX)
 endif()
+
+# For what saves models: the tool and the Python module.
+macro(soft_clustering_find_json)
+  find_package(nlohmann_json 3.9 QUIET)
+  if(NOT TARGET nlohmann_json::nlohmann_json)
+    soft_clustering_fetch_headers(nlohmann_json nlohmann_json::nlohmann_json
+                                  https://github.com/nlohmann/json.git v3.11.2 single_include)
+  endif()
+endmacro()

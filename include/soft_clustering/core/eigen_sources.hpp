@@ -45,84 +45,99 @@ template <class Input>
 concept EigenInput = std::is_arithmetic_v<typename Input::Scalar> &&
     (EigenDense<Input> || EigenSparse<Input> || EigenStructured<Input>);
 
-/// Any Eigen object that has its coefficients in memory, read in place.
+/// Entry (r, c) is data[r row_stride + c col_stride].
+template <class Element>
+struct StridedLayout {
+  const Element* data;
+  Index rows, cols, row_stride, col_stride;
+};
+
+/// Any matrix that has its entries in memory, read in place.
 template <class Scalar, class Element = Scalar>
 class StridedSource : public MatrixSource<Scalar> {
  public:
-  template <class Dense>
-  explicit StridedSource(const Dense& matrix)
-      : data_(matrix.data()),
-        rows_(matrix.rows()),
-        cols_(matrix.cols()),
-        row_stride_(matrix.rowStride()),
-        col_stride_(matrix.colStride()) {}
+  explicit StridedSource(const StridedLayout<Element>& layout) : layout_(layout) {}
 
-  Index rows() const override { return rows_; }
-  Index cols() const override { return cols_; }
+  template <DenseInMemory Dense>
+  explicit StridedSource(const Dense& matrix)
+      : layout_{matrix.data(), matrix.rows(), matrix.cols(), matrix.rowStride(),
+                matrix.colStride()} {}
+
+  Index rows() const override { return layout_.rows; }
+  Index cols() const override { return layout_.cols; }
 
   void copy_block(Index row, Index col, typename MatrixSource<Scalar>::Block out) const override {
+    const Index step = layout_.row_stride;
     for (Index c = 0; c < out.cols(); ++c) {
-      const Element* from = data_ + row * row_stride_ + (col + c) * col_stride_;
+      const Element* from = layout_.data + row * step + (col + c) * layout_.col_stride;
       Scalar* to = out.data() + c * out.outerStride();
-      if (row_stride_ == 1 && out.rows() > 1) {
+      if (step == 1 && out.rows() > 1) {
         std::copy_n(from, out.rows(), to);
       } else {
-        for (Index r = 0; r < out.rows(); ++r) to[r] = static_cast<Scalar>(from[r * row_stride_]);
+        for (Index r = 0; r < out.rows(); ++r) to[r] = static_cast<Scalar>(from[r * step]);
       }
     }
   }
 
  private:
-  const Element* data_;
-  Index rows_, cols_, row_stride_, col_stride_;
+  StridedLayout<Element> layout_;
 };
 
-/// A sparse matrix in compressed rows or columns, read in place. Absent entries are 0.
+/// Compressed rows or columns, which are called lines here.
+template <class Element, class Position>
+struct SparseLayout {
+  const Element* values;
+  const Position* positions;  // of each value within its line, ascending
+  const Position* starts;     // of each line among the values; null for a vector
+  Index rows, cols;
+  bool by_rows;
+  const Position* counts = nullptr;  // of each line's values, if room is left between the lines
+  Index n_values = 0;                // of a vector
+
+  std::span<const Position> line(Index index) const {
+    if (!starts) return {positions, positions + n_values};
+    const Position* begin = positions + starts[index];
+    return {begin, counts ? begin + counts[index] : positions + starts[index + 1]};
+  }
+};
+
+/// A sparse matrix, read in place. Absent entries are 0.
 template <class Scalar, class Element, class Position>
 class SparseSource : public MatrixSource<Scalar> {
  public:
-  template <class Sparse>
-  explicit SparseSource(const Sparse& matrix)
-      : values_(matrix.valuePtr()),
-        inner_(matrix.innerIndexPtr()),
-        starts_(matrix.outerIndexPtr()),
-        counts_(matrix.innerNonZeroPtr()),
-        n_entries_(starts_ ? 0 : matrix.nonZeros()),
-        rows_(matrix.rows()),
-        cols_(matrix.cols()),
-        by_rows_(Sparse::IsRowMajor) {}
+  explicit SparseSource(const SparseLayout<Element, Position>& layout) : layout_(layout) {}
 
-  Index rows() const override { return rows_; }
-  Index cols() const override { return cols_; }
+  template <EigenSparse Sparse>
+  explicit SparseSource(const Sparse& matrix)
+      : layout_{matrix.valuePtr(),
+                matrix.innerIndexPtr(),
+                matrix.outerIndexPtr(),
+                matrix.rows(),
+                matrix.cols(),
+                Sparse::IsRowMajor != 0,
+                matrix.innerNonZeroPtr(),
+                matrix.nonZeros()} {}
+
+  Index rows() const override { return layout_.rows; }
+  Index cols() const override { return layout_.cols; }
 
   void copy_block(Index row, Index col, typename MatrixSource<Scalar>::Block out) const override {
     out.setZero();
-    const Index first = by_rows_ ? col : row;
-    const Index last = first + (by_rows_ ? out.cols() : out.rows());
-    for (Index line = 0; line < (by_rows_ ? out.rows() : out.cols()); ++line) {
-      const std::span<const Position> filled = positions((by_rows_ ? row : col) + line);
+    const bool by_rows = layout_.by_rows;
+    const Index first = by_rows ? col : row;
+    const Index last = first + (by_rows ? out.cols() : out.rows());
+    for (Index line = 0; line < (by_rows ? out.rows() : out.cols()); ++line) {
+      const std::span<const Position> filled = layout_.line((by_rows ? row : col) + line);
       auto at = std::lower_bound(filled.begin(), filled.end(), first);
       for (; at != filled.end() && *at < last; ++at) {
-        Scalar& cell = by_rows_ ? out(line, *at - first) : out(*at - first, line);
-        cell = static_cast<Scalar>(values_[&*at - inner_]);
+        Scalar& cell = by_rows ? out(line, *at - first) : out(*at - first, line);
+        cell = static_cast<Scalar>(layout_.values[&*at - layout_.positions]);
       }
     }
   }
 
  private:
-  /// Those of the entries of one row, or column, ascending.
-  std::span<const Position> positions(Index line) const {
-    if (!starts_) return {inner_, inner_ + n_entries_};
-    const Position* begin = inner_ + starts_[line];
-    return {begin, counts_ ? begin + counts_[line] : inner_ + starts_[line + 1]};
-  }
-
-  const Element* values_;
-  const Position* inner_;
-  const Position* starts_;  // null for a sparse vector, which has n_entries_
-  const Position* counts_;  // null unless room is left between the lines
-  Index n_entries_, rows_, cols_;
-  bool by_rows_;
+  SparseLayout<Element, Position> layout_;
 };
 
 }  // namespace soft_clustering::detail

@@ -1,0 +1,139 @@
+#include <soft_clustering/evclus.hpp>
+
+#include "fitting.hpp"
+#include "module.hpp"
+
+namespace binding {
+namespace {
+
+using Estimator = sc::EVCLUS<double>;
+
+sc::Scaling scaling_of(const Parameters& given) {
+  const std::string name = given.text("scaling");
+  const std::optional<double> d0 = given.number("d0");
+  if (d0.has_value() != (name == "gaussian")) {
+    sc::detail::refuse("d0 must be given with scaling='gaussian', and with no other");
+  }
+  return sc::Scaling::named(name, d0.value_or(0));
+}
+
+std::vector<sc::Link> links_of(const Parameters& given, const char* name) {
+  if (given[name].is_none()) return {};
+  return given.get<std::vector<sc::Link>>(name, "a list of pairs of rows");
+}
+
+sc::FocalSets focal_sets_of(const Parameters& given) {
+  const sc::FocalSets named[]{sc::FocalSets::simple(), sc::FocalSets::pairs(),
+                              sc::FocalSets::neighbouring_pairs(), sc::FocalSets::full()};
+  const sc::FocalSets sets =
+      nb::isinstance<nb::str>(given["focal_sets"])
+          ? named[given.choice<int>("focal_sets",
+                                    {"simple", "pairs", "neighbouring_pairs", "full"})]
+          : sc::FocalSets::pairs(given.get<std::vector<std::pair<int, int>>>(
+                "focal_sets", "a name, or a list of pairs of clusters"));
+  return given.flag("empty_set") ? sets.with_empty_set() : sets;
+}
+
+/// Refuses a count below 1 or an unknown metric, and leaves values of other types to the fit.
+void check_early(nb::handle n_clusters, nb::handle max_iter, nb::handle n_init, nb::handle metric) {
+  sc::EVCLUSOptions options;
+  nb::try_cast(n_clusters, options.n_clusters);
+  nb::try_cast(max_iter, options.max_iter);
+  nb::try_cast(n_init, options.n_init);
+  sc::detail::check_common_options(options);
+  if (std::string name; nb::try_cast(metric, name)) sc::metric_named(name);
+}
+
+Estimator estimator_of(const nb::dict& parameters) {
+  const Parameters given(parameters);
+  auto options = given.common<sc::EVCLUSOptions>();
+  options.metric = sc::metric_named(given.text("metric"));
+  options.scaling = scaling_of(given);
+  options.focal_sets = focal_sets_of(given);
+  options.init_masses = given.matrix("init_masses");
+  options.coverage = given.choice<sc::Coverage>("coverage", {"automatic", "dense", "landmarks"});
+  options.n_landmarks = given.integer("n_landmarks");
+  options.must_link = links_of(given, "must_link");
+  options.cannot_link = links_of(given, "cannot_link");
+  return Estimator(std::move(options));
+}
+
+nb::dict results_of(Estimator&& moved) {
+  const Shared held(std::move(moved));
+  const Estimator& fitted = *held.value;
+  nb::dict results = common_results(fitted);
+  results["memberships_"] = view(fitted.memberships(), held.owner);
+  results["labels_"] = view(fitted.labels(), held.owner);
+  results["masses_"] = view(fitted.masses(), held.owner);
+  results["stress_"] = fitted.stress();
+  results["stress_is_estimate_"] = fitted.stress_is_estimate();
+  results["collapsed_"] = fitted.collapsed();
+  results["n_broken_links_"] = fitted.n_broken_links();
+  results["_typical_"] = fitted.representatives(fitted.labels().size());
+  results["_model"] = nb::cast(fitted.model(), nb::rv_policy::reference_internal, held.owner);
+  return results;
+}
+
+nb::dict fit(const nb::dict& parameters, const Input& x) {
+  Estimator estimator = estimator_of(parameters);
+  without_gil([&] { x.pairs ? estimator.fit(*x.pairs) : estimator.fit(x.matrix()); });
+  return results_of(std::move(estimator));
+}
+
+nb::dict parameters_of(const sc::EVCLUSModel& model) {
+  nb::dict parameters;
+  parameters["n_clusters"] = model.n_clusters;
+  parameters["metric"] = sc::name_of(model.metric);
+  parameters["allow_missing"] = model.allow_missing;
+  return parameters;
+}
+
+nb::dict attributes_of(const sc::EVCLUSModel& model) {
+  nb::dict attributes;
+  attributes["scaling_"] = model.scaling.name();
+  attributes["d0_"] = model.scaling.d0() > 0 ? nb::cast(model.scaling.d0()) : nb::none();
+  return attributes;
+}
+
+nb::object extend(const sc::EVCLUSModel& model, const Input& x, bool dissimilarities,
+                  Index n_threads) {
+  const sc::Metric metric = dissimilarities ? sc::Metric::precomputed : model.metric;
+  return nb::cast(without_gil([&] { return model.extend_as(x.matrix(), metric, n_threads); }));
+}
+
+nb::tuple shepard(const sc::EVCLUSModel& model, const sc::CredalPartition<double>& partition,
+                  const Input& x, Index most, Index n_threads) {
+  using Point = sc::ShepardPoint;
+  const std::vector<Point> points = without_gil([&] {
+    if (x.pairs) return sc::detail::shepard_points(*x.pairs, partition, model, most);
+    const sc::PairList sample = sc::detail::sample_pairs(x.matrix(), model, most, n_threads);
+    return sc::detail::shepard_points(sample, partition, model, most);
+  });
+  return nb::make_tuple(field(points, &Point::i), field(points, &Point::j),
+                        field(points, &Point::dissimilarity), field(points, &Point::scaled),
+                        field(points, &Point::conflict));
+}
+
+}  // namespace
+
+void bind_evclus(nb::module_& module) {
+  using Model = sc::EVCLUSModel;
+  nb::class_<Model>(module, "EVCLUSModel")
+      .def("parameters", parameters_of)
+      .def_prop_ro("focal_sets",
+                   [](const Model& model) { return model.focal_sets.list(model.n_clusters); })
+      .def_prop_ro("is_precomputed",
+                   [](const Model& model) { return model.metric == sc::Metric::precomputed; })
+      .def("attributes", attributes_of)
+      .def("extend", extend)
+      .def("shepard", shepard);
+  module.def("check_early", check_early, nb::arg().none(), nb::arg().none(), nb::arg().none(),
+             nb::arg().none());
+  module.def("fit_evclus", fit);
+  module.def("scan_evclus",
+             [](const nb::dict& parameters, const Input& x, Index k_min, Index k_max) {
+               return scan(estimator_of(parameters), x.matrix(), k_min, k_max, results_of);
+             });
+}
+
+}  // namespace binding

@@ -1,0 +1,122 @@
+// What the fits of both methods share: their parameters, the GIL and their results.
+#pragma once
+
+#include <chrono>
+#include <soft_clustering/core/base.hpp>
+#include <soft_clustering/scan.hpp>
+
+#include "input.hpp"
+
+namespace binding {
+
+/// Returns work(), which runs without the GIL, and is stopped by Ctrl-C.
+auto without_gil(const auto& work) {
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds pause{100};  // taking the GIL can cost 5 ms
+  const sc::detail::Interruption on_signal([next = Clock::now() + pause]() mutable {
+    if (Clock::now() < next) return;
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    next = Clock::now() + pause;
+  });
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+/// An estimator's parameters by name. One of the wrong type is refused with its name.
+class Parameters {
+ public:
+  explicit Parameters(nb::dict values) : values_(std::move(values)) {}
+
+  nb::object operator[](const char* name) const { return values_[name]; }
+
+  template <class T>
+  T get(const char* name, const char* wanted) const {
+    const nb::object value = values_[name];
+    T converted{};
+    if (!nb::try_cast(value, converted)) {
+      sc::detail::refuse(name, " is ", nb::repr(value).c_str(), ", but must be ", wanted);
+    }
+    return converted;
+  }
+
+  Index integer(const char* name) const { return get<Index>(name, "an integer"); }
+  std::string text(const char* name) const { return get<std::string>(name, "a string"); }
+  bool flag(const char* name) const { return static_cast<bool>(nb::bool_((*this)[name])); }
+
+  std::optional<double> number(const char* name) const {
+    return get<std::optional<double>>(name, "a number or None");
+  }
+
+  std::optional<Eigen::MatrixXd> matrix(const char* name) const {
+    if ((*this)[name].is_none()) return std::nullopt;
+    return to_eigen(get<MatrixArgument<double>>(name, "a 2-D array"));
+  }
+
+  /// The enumerator whose place in `names` the parameter has.
+  template <class Enum>
+  Enum choice(const char* name, std::initializer_list<std::string_view> names) const {
+    const std::string chosen = text(name);
+    std::string listed;
+    for (const std::string_view& each : names) {
+      if (each == chosen) return static_cast<Enum>(&each - names.begin());
+      listed.append(listed.empty() ? "" : ", ").append(each);
+    }
+    sc::detail::refuse(name, " is '", chosen, "', but must be one of ", listed);
+  }
+
+  /// The options that both methods have. The observer is valid only while the parameters live.
+  template <class Options>
+  Options common() const {
+    Options options{.n_clusters = integer("n_clusters"),
+                    .max_iter = integer("max_iter"),
+                    .n_init = integer("n_init"),
+                    .tol = get<double>("tol", "a number"),
+                    .random_state = get<std::optional<std::uint64_t>>(
+                        "random_state", "None, an integer from 0 or a NumPy generator"),
+                    .allow_missing = flag("allow_missing"),
+                    .n_threads = integer("n_threads")};
+    if (const nb::handle observer = (*this)["observer"]; !observer.is_none()) {
+      options.observer = [observer](const sc::Progress& now) {
+        const nb::gil_scoped_acquire gil;
+        return nb::cast<bool>(observer(now.run, now.iteration, now.objective));
+      };
+    }
+    return options;
+  }
+
+ private:
+  nb::dict values_;
+};
+
+/// The fitted attributes that both methods have.
+template <class Scalar>
+nb::dict common_results(const sc::BaseSoftClusterer<Scalar>& fitted) {
+  constexpr const char* reasons[]{"converged", "max_iter", "cancelled"};
+  nb::dict results;
+  results["n_iter_"] = fitted.n_iter();
+  results["stop_reason_"] = reasons[static_cast<int>(fitted.stop_reason())];
+  results["converged_"] = fitted.converged();
+  results["seed_"] = fitted.seed();
+  return results;
+}
+
+/// The scan's table and verdict, and as "best" what `results` makes of its best fit.
+template <class Estimator>
+nb::dict scan(const Estimator& prototype, const auto& source, Index k_min, Index k_max,
+              const auto& results) {
+  auto found = without_gil([&] { return sc::scan_clusters(prototype, source, k_min, k_max); });
+  nb::list rows;
+  for (const sc::ScanRow& row : found.rows) {
+    rows.append(nb::make_tuple(row.n_clusters, row.objective, row.partition_coefficient,
+                               row.partition_entropy, row.xie_beni, row.silhouette,
+                               row.fuzzy_silhouette, row.collapsed));
+  }
+  nb::dict outcome;
+  outcome["rows"] = rows;
+  outcome["recommended"] = found.recommended;
+  outcome["best"] = results(std::move(found.best));
+  return outcome;
+}
+
+}  // namespace binding

@@ -1,0 +1,12 @@
+// soft_cluster._core. It converts types and holds no mathematics; _core.pyi lists what it offers.
+#include "module.hpp"
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  module.attr("version") = SOFT_CLUSTER_VERSION;
+  binding::bind_input(module);
+  binding::bind_credal_partition(module);
+  binding::bind_evclus(module);
+  binding::bind_c_means(module);
+  binding::bind_indices(module);
+  binding::bind_model_files(module);
+}

@@ -1,0 +1,82 @@
+"""Indices that compare or judge partitions."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core, _inputs
+from ._inputs import Integers, Metric, matrix
+
+
+def adjusted_rand_index(a: npt.ArrayLike, b: npt.ArrayLike) -> float:
+    """How well two labellings agree: 1 if they are the same partition, and about 0 by chance."""
+    return _core.adjusted_rand_index(_numbered(a), _numbered(b))
+
+
+def partition_coefficient(memberships: npt.ArrayLike) -> float:
+    """The mean sum of a row's squares: 1 if crisp, and 1/K if uniform."""
+    return _core.partition_coefficient(matrix(memberships, "memberships"))
+
+
+def partition_entropy(memberships: npt.ArrayLike) -> float:
+    """The mean entropy of a row: 0 if crisp, and ln K if uniform."""
+    return _core.partition_entropy(matrix(memberships, "memberships"))
+
+
+def xie_beni(
+    X: Any,
+    memberships: npt.ArrayLike,
+    centers: npt.ArrayLike,
+    *,
+    allow_missing: bool = False,
+    n_threads: int = 0,
+) -> float:
+    """The clusters' Euclidean spread over the least gap between two centres. Lower is better."""
+    u, z = matrix(memberships, "memberships"), matrix(centers, "centers")
+    return _core.xie_beni(_inputs.table(X), u, z, allow_missing, n_threads)
+
+
+def silhouette(
+    X: Any,
+    labels: npt.ArrayLike,
+    *,
+    metric: Metric = "euclidean",
+    allow_missing: bool = False,
+    max_objects: int = 5000,
+    random_state: int = 0,
+    n_threads: int = 0,
+) -> float:
+    """The mean silhouette width, from -1 to 1. Higher is better.
+
+    X and `metric` are as for `EVCLUS`. Above `max_objects`, it is that of a sample.
+    """
+    name = "precomputed" if callable(metric) else metric
+    how = _core.Validity(name, allow_missing, max_objects, random_state, n_threads)
+    return _core.silhouette(_inputs.objects(X, metric)[0], _numbered(labels), how)
+
+
+def fuzzy_silhouette(
+    X: Any,
+    memberships: npt.ArrayLike,
+    *,
+    metric: Metric = "euclidean",
+    allow_missing: bool = False,
+    max_objects: int = 5000,
+    random_state: int = 0,
+    n_threads: int = 0,
+) -> float:
+    """`silhouette`, with each object weighted by the gap between its two largest memberships."""
+    name = "precomputed" if callable(metric) else metric
+    how = _core.Validity(name, allow_missing, max_objects, random_state, n_threads)
+    u = matrix(memberships, "memberships")
+    return _core.fuzzy_silhouette(_inputs.objects(X, metric)[0], u, how)
+
+
+def _numbered(labels: npt.ArrayLike) -> Integers:
+    array = np.asarray(labels)
+    if array.ndim != 1:
+        raise ValueError(f"labels must be 1-D, but have shape {array.shape}")
+    if array.dtype == np.intc:
+        return array
+    return np.unique(array, return_inverse=True)[1].astype(np.intc)

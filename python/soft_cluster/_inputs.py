@@ -1,0 +1,150 @@
+"""From what a caller passes as X to what the library reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+from scipy import sparse
+from sklearn.utils import check_array
+
+from . import _core
+
+Floats: TypeAlias = npt.NDArray[np.floating[Any]]
+Integers: TypeAlias = npt.NDArray[np.integer[Any]]
+Metric: TypeAlias = str | Callable[[Any, Any], float]
+
+_FLOAT_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+@dataclass(frozen=True)
+class Pairwise:
+    """The dissimilarities ``d(i, j)`` of `n_objects` objects, computed when they are needed.
+
+    `d` is called only with ``i < j``.
+    """
+
+    n_objects: int
+    d: Callable[[int, int], float]
+
+
+@dataclass(frozen=True)
+class PairList:
+    """The known dissimilarities: ``d[p]`` is that of the objects ``i[p]`` and ``j[p]``.
+
+    All other pairs are unknown.
+    """
+
+    n_objects: int
+    i: npt.ArrayLike
+    j: npt.ArrayLike
+    d: npt.ArrayLike
+
+
+def random_partners(
+    n_objects: int, k: int, d: Callable[[int, int], float], seed: int = 0
+) -> PairList:
+    """The dissimilarities ``d(i, j)`` of each object to `k` random others, as k-EVCLUS uses."""
+    return PairList(n_objects, *_core.random_partners(n_objects, k, d, seed))
+
+
+def integers(values: npt.ArrayLike, name: str) -> Integers:
+    array = np.asarray(values)
+    if array.ndim != 1 or array.dtype.kind not in "iu":
+        raise ValueError(f"{name} must be 1-D integers, but is {array.ndim}-D {array.dtype}")
+    return np.ascontiguousarray(array, dtype=np.intp)
+
+
+def vector(values: npt.ArrayLike, name: str) -> Floats:
+    array = np.asarray(values, dtype=np.float64, order="C")
+    if array.ndim != 1 or array.size == 0:
+        raise ValueError(f"{name} must be 1-D and not empty, but has shape {array.shape}")
+    return array
+
+
+def matrix(values: npt.ArrayLike, name: str) -> Floats:
+    array = np.asarray(values, dtype=np.float64)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be 2-D, but has shape {array.shape}")
+    return array
+
+
+def is_ready(X: Any) -> bool:
+    """Whether X is an array that needs no conversion. scikit-learn takes 50 µs to say so."""
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOAT_TYPES and X.size > 0
+
+
+def table(X: Any) -> _core.Input:
+    """Rows of numbers, which are read in place if they are floats."""
+    if not is_ready(X):
+        if isinstance(X, Pairwise | PairList):
+            raise ValueError(f"this needs a table of features, and not a {type(X).__name__}")
+        if isinstance(X, np.matrix):  # which a sparse matrix's todense() gives
+            X = np.asarray(X)
+        if np.ma.isMaskedArray(X):
+            X = np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
+        # The library finds bad values as it reads them, and names their row and column.
+        X = check_array(
+            X, accept_sparse=["csr", "csc"], dtype=_FLOAT_TYPES, ensure_all_finite=False
+        )
+        if sparse.issparse(X):
+            X = _without_repeats(X)
+            values, positions, starts = map(np.ascontiguousarray, (X.data, X.indices, X.indptr))
+            return _core.Input.sparse(values, positions, starts, X.shape, X.format == "csr")
+    return _core.Input.dense(X if X.flags.aligned else X.copy())
+
+
+def objects(X: Any, metric: Metric) -> tuple[_core.Input, list[Any] | None]:
+    """The dissimilarities of n objects to one another, and for a callable metric, the objects."""
+    if isinstance(X, Pairwise):
+        return _core.Input.function(X.d, X.n_objects, None), None
+    if isinstance(X, PairList):
+        i, j, d = integers(X.i, "i"), integers(X.j, "j"), vector(X.d, "d")
+        return _core.Input.listed(X.n_objects, i, j, d), None
+    if callable(metric):
+        items = items_of(X)
+        return _core.Input.function(
+            lambda i, j: metric(items[i], items[j]), len(items), None
+        ), items
+    if metric == "precomputed" and sparse.issparse(X):
+        return objects(_stored_pairs(X), metric)
+    if metric == "precomputed" and np.ndim(X) == 1:
+        row = check_array(X, ensure_2d=False, dtype=_FLOAT_TYPES, ensure_all_finite=False)
+        return _core.Input.condensed(np.require(row, requirements=["C", "A"])), None
+    return table(X), None
+
+
+def items_of(X: Any) -> list[Any]:
+    """What a callable metric is given: the rows of a table, or the members of any sequence."""
+    if sparse.issparse(X):
+        X = X.tocsr()
+    return list(X.to_numpy() if hasattr(X, "to_numpy") else X)
+
+
+def with_codes(X: Any, columns: _core.Columns) -> Floats:
+    """X with the model's number for each text in its categorical columns."""
+    cells = np.array(X, dtype=object)
+    if cells.ndim != 2:
+        raise ValueError(f"X must be 2-D, but has shape {cells.shape}")
+    for j in columns.categorical:
+        if j < cells.shape[1]:
+            # A data frame holds whole numbers as floats once one of them is missing.
+            texts = (f"{x:.15g}" if isinstance(x, float) else str(x) for x in cells[:, j])
+            cells[:, j] = [columns.code(j, text) for text in texts]
+    return cells.astype(np.float64)
+
+
+def _without_repeats(X: Any) -> Any:
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def _stored_pairs(D: Any) -> PairList:
+    if D.ndim != 2 or D.shape[0] != D.shape[1]:
+        raise ValueError(f"a precomputed matrix must be square, but this has shape {D.shape}")
+    stored = _without_repeats(D.tocsr()).tocoo()
+    apart = stored.row != stored.col
+    return PairList(D.shape[0], stored.row[apart], stored.col[apart], stored.data[apart])

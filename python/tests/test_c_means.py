@@ -1,0 +1,112 @@
+"""Each parameter reaches the library, and each result comes back."""
+
+import gc
+import pickle
+from typing import Any
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+from soft_cluster import FuzzyCMeans, NotFittedError
+
+
+class Cube:
+    def value(self, u: float) -> float:
+        return u**3
+
+    def derivative(self, u: float) -> float:
+        return 3 * u**2
+
+
+def fit(X: Any, **parameters: Any) -> FuzzyCMeans:
+    return FuzzyCMeans(**{"random_state": 0, **parameters}).fit(X)
+
+
+@pytest.mark.parametrize("metric", ["sqeuclidean", "cosine", "correlation"])
+def test_against_the_textbook(X: Any, metric: str) -> None:
+    fcm = fit(X, m=3, metric=metric.removeprefix("sq"))
+    d = cdist(X, fcm.cluster_centers_, metric)
+    u = d**-0.5 / (d**-0.5).sum(axis=1, keepdims=True)
+    assert_allclose(fcm.distances(X), d, atol=1e-9)
+    assert_allclose(fcm.memberships_, u, atol=1e-7)
+    assert_allclose([fcm.objective_, -fcm.score(X)], (u**3 * d).sum())
+    assert (fcm.m_, fcm.beta_, fcm.covariances_, fcm.noise_) == (3, None, None, None)
+
+
+@pytest.mark.parametrize("weight", [f"g{number}" for number in range(1, 8)])
+def test_every_weight(X: Any, truth: Any, weight: str) -> None:
+    fcm = fit(X, weight=weight)
+    assert_array_equal(fcm.labels_, truth)
+    assert_array_equal(fcm.predict_proba(X), fcm.memberships_)
+    assert (fcm.objective_ == fit(X).objective_) == (weight == "g1")
+
+
+def test_a_weight_s_parameter(X: Any) -> None:
+    assert fit(X, weight="g6", beta=0.25).beta_ == 0.25
+    with pytest.raises(ValueError, match="beta to g6 and g7"):
+        fit(X, beta=0.25)
+
+
+def test_one_s_own_weight(X: Any, tmp_path: Any) -> None:
+    fcm = fit(X, weight=Cube())
+    assert_allclose(fcm.memberships_, fit(X, m=3).memberships_, atol=1e-6)
+    assert_array_equal(pickle.loads(pickle.dumps(fcm)).predict_proba(X), fcm.memberships_)
+    with pytest.raises(ValueError, match="weight"):
+        fcm.save(tmp_path / "model.json")
+    assert not (tmp_path / "model.json").exists()
+    with pytest.raises(ValueError, match="value and derivative"):
+        fit(X, weight=3)
+
+
+def test_elliptic(X: Any, truth: Any) -> None:
+    covariances = fit(X, metric="elliptic").covariances_
+    assert covariances is not None
+    assert_allclose(covariances, [np.cov(X[truth == k].T, ddof=0) for k in range(3)], atol=0.1)
+    wider = fit(X, metric="elliptic", ridge=1).covariances_
+    assert wider is not None and wider[0][0, 0] > 10
+
+
+def test_outliers_and_noise(X: Any) -> None:
+    X[5, 0] = 9999
+    assert fit(X).outliers_.tolist() == [5]
+    assert fit(X, set_aside_outliers=False).outliers_.size == 0
+    fcm = fit(X, noise_distance=6)
+    assert fcm.noise_ is not None and np.flatnonzero(fcm.noise_ > 0.9).tolist() == [5]
+    assert_array_equal(fcm.predict_noise(X), fcm.noise_)
+
+
+def test_the_order_of_clusters(X: Any, truth: Any) -> None:
+    assert_array_equal(fit(X, init_centers=X[[80, 40, 0]].tolist()).labels_, 2 - truth)
+    assert (np.diff(fit(X, order="centers").cluster_centers_[:, 0]) > 0).all()
+
+
+def test_sample_weights_count_as_rows(X: Any) -> None:
+    counts = np.arange(len(X)) % 3
+    weighted = FuzzyCMeans(init_centers=X[::40], tol=1e-14).fit(X, sample_weight=counts)
+    repeated = fit(X.repeat(counts, axis=0), init_centers=X[::40], tol=1e-14)
+    assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_, atol=1e-6)
+
+
+def test_in_blocks(X: Any) -> None:
+    fcm = fit(X)
+    centers = fcm.cluster_centers_
+    assert_allclose(fcm.fit_in_blocks(X).cluster_centers_, centers)
+    with pytest.raises(NotFittedError, match="in blocks"):
+        fcm.predict()
+
+
+def test_results_outlive_their_estimator(X: Any) -> None:
+    memberships = fit(X).memberships_
+    expected = memberships.copy()
+    gc.collect()
+    fit(X[::-1])
+    assert_array_equal(memberships, expected)
+
+
+def test_seeds(X: Any) -> None:
+    for make in (np.random.default_rng, np.random.RandomState):
+        seeds = [fit(X, random_state=make(seed)).seed_ for seed in (1, 1, 2)]
+        assert seeds[0] == seeds[1] != seeds[2]
+    assert fit(X, random_state=np.int64(7)).seed_ == 7
