@@ -129,6 +129,11 @@ bool Column::mostly_differs() const {
   return distinct > 2 && 2 * distinct > first_cells.size();
 }
 
+bool Column::repeats() const {
+  constexpr std::size_t few_rows = 20;  // in which most categories may well occur only once
+  return first_cells.size() < few_rows ? !tells_rows_apart() : !mostly_differs();
+}
+
 std::string_view title_of(Purpose purpose) {
   constexpr std::array titles{"not chosen",  "not chosen",  "text",  "empty",       "row names",
                               "row numbers", "identifiers", "dates", "class labels"};

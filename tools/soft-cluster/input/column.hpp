@@ -28,6 +28,7 @@ struct Column {
   // Judged by the first cells.
   bool tells_rows_apart() const;
   bool mostly_differs() const;
+  bool repeats() const;  // as categories do
 };
 
 enum class Purpose {

@@ -39,7 +39,8 @@ const Record* find_named_header(const Sample& sample, std::span<const Record> ab
   for (const Record& record : above) {
     const std::size_t score = header_score(sample, record);
     if (score == 0 || score < best) continue;
-    const bool is_rival = score == best && header->from.line + 1 == record.from.line &&
+    const bool is_rival = score == best && (&record - 1)->from.line + 1 == record.from.line &&
+                          header_score(sample, *(&record - 1)) == best &&
                           !header->starts_with_hash() && !is_prose(*header, record);
     // Directly below a header, one word in the only numeric column is a typo.
     if (is_rival && (sample.numeric.size() < 2 || record.starts_with_hash() ||
@@ -162,8 +163,9 @@ void refuse_split_decimals(const Sample& sample, std::span<const Record> rows) {
 void refuse_possible_title(const Sample& sample, const Record& header,
                            std::span<const Record> rows) {
   const bool counts_rows = read_count(rows.back()[0]).value_or(0) + 1 - rows.size() <= 1;
-  if ((header.from.separator != ' ' && !is_prose(header, rows[0])) || header.fields[0].quoted ||
-      sample.numeric[0] > 0 || counts_rows) {
+  const bool reads_as_title =
+      header.size() == 1 || header.from.separator == ' ' || is_prose(header, rows[0]);
+  if (!reads_as_title || header.fields[0].quoted || sample.numeric[0] > 0 || counts_rows) {
     return;
   }
   throw InputError(header.at(0), ": this may be a title, or a header above row names. Give --skip ",

@@ -148,9 +148,19 @@ std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double larges
 
 }  // namespace
 
-// Too long for a matrix of its width, even below a title and a header.
+// Two names before a number; or too long for a matrix of its width, even below a title and a
+// header.
 bool is_pair_list(const Text& text) {
   const std::vector<Record> sample = sample_records(text);
+  const auto is_name = [](std::string_view cell) {
+    return cell != "-" && read_cell(cell, {}).kind == Cell::text;
+  };
+  if (sample.empty()) return false;
+  if (const Record& last = sample.back(); is_name(last[0]) && is_name(last[1]) &&
+                                          read_cell(last[2], {}).is_numeric() &&
+                                          last.filled() == 3) {
+    return true;
+  }
   const auto has_three = [](const Record& record) { return record.filled() == 3; };
   const auto has_more = [](const Record& record) { return record.filled() > 3; };
   return std::count_if(sample.begin(), sample.end(), has_three) > 4 &&

@@ -95,9 +95,9 @@ void choose_features(const std::vector<Column>& columns, const std::vector<Purpo
       makes_all_categorical(options) || (!has_measures && options.categorical.empty());
   std::erase_if(roles.features, [&](std::size_t j) {
     if (roles.is_categorical[j] || purposes[j] == Purpose::measure) return false;
-    const bool repeats = !columns[j].mostly_differs() && !columns[j].tells_rows_apart();
-    return options.numbers_only || !(purposes[j] == Purpose::yes_or_no ||
-                                     (purposes[j] == Purpose::text && takes_text && repeats));
+    return options.numbers_only ||
+           !(purposes[j] == Purpose::yes_or_no ||
+             (purposes[j] == Purpose::text && takes_text && columns[j].repeats()));
   });
 }
 
@@ -112,7 +112,7 @@ void refuse_possible_identifiers(const Layout& layout, const std::vector<Column>
     for (const std::size_t other : numeric) {
       if (other != j) others.push_back(&columns[other]);
     }
-    if (!may_identify(columns[j], others, j == 0)) continue;
+    if (!may_identify(columns[j], others, j == numeric[0])) continue;
     throw InputError("the whole numbers of ", in_quotes(column_title(layout.header, j)),
                      " all differ, and may be identifiers or a measure. Give --names ", j + 1,
                      " or --ignore ", j + 1,
@@ -227,7 +227,7 @@ ColumnRoles assign_roles(const Layout& layout, const std::vector<Column>& column
     roles.unused.push_back(concat(column_title(layout.header, j), " (", title_of(purpose), ')'));
     if ((purpose == Purpose::text || purpose == Purpose::yes_or_no ||
          purpose == Purpose::classes) &&
-        !columns[j].mostly_differs()) {
+        columns[j].repeats()) {
       roles.texts.push_back(j);
     }
   }

@@ -1,10 +1,9 @@
-// The rows of a table's body: those that are left out, and those that are unlike the others.
+// The rows of a table's body.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "input/dataset.hpp"
 #include "input/layout.hpp"
 
 namespace tool {
@@ -31,16 +30,5 @@ class Rows {
   std::vector<std::string> not_yet_dropped_;
   std::size_t n_seen_ = 0, n_blank_ = 0, n_comments_ = 0, n_dropped_ = 0;
 };
-
-// Where the first row and the last few stand in the file, the very last at the back.
-struct EdgeLines {
-  static constexpr std::size_t n_last = 8;  // enough for a block of mean, deviation and the like
-
-  std::size_t first = 0;
-  std::vector<std::size_t> last{};
-};
-
-// Throws for a first row that describes the columns, such as times, and for last rows that sum up.
-void refuse_odd_rows(const Dataset& data, const EdgeLines& lines, const InputOptions& options);
 
 }  // namespace tool

@@ -7,6 +7,7 @@
 
 #include "input/limits.hpp"
 #include "input/lookalikes.hpp"
+#include "input/odd_rows.hpp"
 #include "input/readers.hpp"
 #include "input/roles.hpp"
 #include "input/rows.hpp"

@@ -73,11 +73,17 @@ TEST_CASE("rows that describe the others are refused, and outliers are not") {
   check_refused({{"id,s1,s2,s3\nage,61,35,48\n" + genes, "--drop-rows age"},
                  {"id,s1,s2,s3\ndose,0.5,7.5,22.5\n" + genes, "--drop-rows dose"},
                  {six_rows + "Mittelwert,2.7,2.667\n", "--footer 1"},
+                 {six_rows + "Min,0.1,0.1\nMax,5.5,5.3\n", "--footer 2"},
+                 {"id,s1,s2,s3\nTotal,0,0.7,-0.1\n" + genes, "--drop-rows Total"},
+                 {"name,a,b\nWho?,How?,Why?\nq1,q2,q3\nu,1.5,2\nv,3,4\n", "--drop-rows 1"},
+                 {"Results\n20,1.5\n23,1.2\n61,0.9\n", "--skip 1"},
                  {six_rows + "Median,2.65,2.65\n", "--footer 1"},
                  {six_rows + "x,16.2,16\ny,0.1,0.1\n", "--footer 2"}});
   CHECK(read_text("id,s1,s2,s3\nwild,61.5,-35.2,48.1\n" + genes).n_objects == 5);
   CHECK(read_text("id,s1,s2,s3\nage,61,35,48\n" + genes, {.drop_rows = {"none"}}).n_objects == 5);
   CHECK(read_text(six_rows + "Max,200,200\n").n_objects == 7);
+  CHECK(read_text("name,a,b\nWho?,How?,Why?\nq1,q2,q3\nu,1.5,2\nv,3,4\n", {.drop_rows = {"1", "2"}})
+            .columns == Strings{"a", "b"});
   check_refused({{six_rows, "no row 'TIME'"}}, {.drop_rows = {"TIME"}});
 }
 
