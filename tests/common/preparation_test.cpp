@@ -45,6 +45,9 @@ TEST_CASE("columns are standardised where a few would decide, and only there", "
   std::vector<double> pixels(60, 0.01);
   std::fill_n(pixels.begin(), 20, 255);
   CHECK_FALSE(standardises(uniform_columns(pixels)));
+  CHECK_FALSE(standardises(MatrixXd{{20, 1}, {23, 1.2}, {21, 0.9}, {61, 1}, {65, 1.2}, {62, 0.9}}));
+  CHECK(
+      standardises(MatrixXd{{20, 0.1}, {23, 0.5}, {21, 0.11}, {61, 0.51}, {65, 0.12}, {62, 0.5}}));
 
   MatrixXd x = uniform_columns({1, 1, 1});
   x(5, 0) = 9999;

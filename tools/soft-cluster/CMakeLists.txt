@@ -3,11 +3,7 @@ if(NOT TARGET CLI11::CLI11)
   soft_clustering_fetch_headers(CLI11 CLI11::CLI11 https://github.com/CLIUtils/CLI11.git v2.1.2
                                 include)
 endif()
-find_package(nlohmann_json 3.9 QUIET)
-if(NOT TARGET nlohmann_json::nlohmann_json)
-  soft_clustering_fetch_headers(nlohmann_json nlohmann_json::nlohmann_json
-                                https://github.com/nlohmann/json.git v3.11.2 single_include)
-endif()
+soft_clustering_find_json()
 find_package(FastFloat QUIET)
 if(NOT TARGET FastFloat::fast_float)
   soft_clustering_fetch_headers(FastFloat FastFloat::fast_float

@@ -51,6 +51,7 @@ Numbers BlankRows::without(const Numbers& rows) const {
 
 Problem BlankRows::without(Problem problem) const {
   if (kept_.empty()) return problem;
+  problem.rows = kept_;
   problem.values = without(problem.values);
   problem.start = without(problem.start);
   problem.has_gaps =

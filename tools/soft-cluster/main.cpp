@@ -177,9 +177,15 @@ void add_evclus(CLI::App* command, Settings& s) {
   const Group fit = add_fit(command, s);
   auto* metric =
       fit.choice("--metric", s.metric, evclus_choices().metrics, "On features [euclidean]");
-  fit.option("--scaling", "auto|max|D0", s.scaling, "How dissimilarities map to [0, 1] [auto]");
-  fit.choice("--focal-sets", s.focal_sets, {"simple", "empty", "pairs", "pairs+empty", "full"},
-             "empty adds a mass for outliers, pairs for borders, full every subset [simple]");
+  fit.option("--scaling", "auto|walks|max|D0", s.scaling,
+             "How dissimilarities map to [0, 1] [auto]");
+  fit.choice("--focal-sets", s.focal_sets,
+             {"simple", "empty", "neighbours", "neighbours+empty", "pairs", "pairs+empty", "full"},
+             "empty adds a mass for outliers, neighbours for the borders of close clusters, pairs "
+             "for all borders, full every subset [simple]");
+  fit.option("--must-link", "FILE", s.must_link,
+             "Pairs that belong together: two row names or numbers a line");
+  fit.option("--cannot-link", "FILE", s.cannot_link, "Pairs that belong apart");
   fit.option("--init-masses", "FILE", s.start_file, "Start from these, such as an earlier result");
   auto* landmarks =
       fit.option("--landmarks", "N", s.landmarks, "Fit N objects, and place the rest");

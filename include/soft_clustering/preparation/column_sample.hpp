@@ -81,6 +81,9 @@ class ColumnSample {
     return moments.deviation();
   }
 
+  /// Whether wide gaps make a good part of the spread.
+  bool has_groups() const { return gapless_deviation() < 0.75 * deviation(); }
+
  private:
   /// The gap, in ranges of the other values, that sets a value apart. Skewed measurements seldom
   /// leave the wide one. 99, -999 and their kin are how missing cells are commonly written.

@@ -36,19 +36,26 @@ namespace detail {
 /// Whether a few columns are an order of magnitude wider than the rest. A column with a tenth of
 /// the spread adds a hundredth to a squared distance. Many wide columns, as of pixels, are one
 /// unit.
-inline bool few_columns_decide(const std::vector<const ColumnSample*>& samples) {
+inline bool few_columns_decide(const std::vector<const ColumnSample*>& samples, Index n_rows) {
   constexpr double magnitude = 10;
   constexpr Index few = 10;
+  // So few rows fall apart along any noise that is given the weight of their plain groups.
+  constexpr Index few_rows = 30;
   double widest = 0;
   for (const ColumnSample* sample : samples) {
     if (sample->deviation() > widest) widest = std::max(widest, sample->gapless_deviation());
   }
   Index n_wide = 0, n_narrow = 0;
+  bool wide_has_groups = false, narrow_has_groups = false;
   for (const ColumnSample* sample : samples) {
-    if (const double spread = sample->deviation(); spread > 0) {
-      ++(spread < widest / magnitude ? n_narrow : n_wide);
-    }
+    const double spread = sample->deviation();
+    if (spread == 0) continue;
+    const bool is_narrow = spread < widest / magnitude;
+    ++(is_narrow ? n_narrow : n_wide);
+    if (n_rows < few_rows)
+      (is_narrow ? narrow_has_groups : wide_has_groups) |= sample->has_groups();
   }
+  if (wide_has_groups && !narrow_has_groups) return false;
   return n_narrow > 0 && n_wide <= std::min(few, 2 * n_narrow);
 }
 
@@ -82,7 +89,7 @@ inline ModelColumns plan(const MatrixSource<double>& X, const PreparationOptions
   }
   if (numeric.size() == samples.size()) columns.categories.clear();
   if (options.standardize ? *options.standardize
-                          : !options.standardize_rows && few_columns_decide(numeric)) {
+                          : !options.standardize_rows && few_columns_decide(numeric, X.rows())) {
     measure_columns(X, samples, options.standardize.has_value(), columns);
   } else if (!columns.categories.empty()) {
     double length = 0;

@@ -14,14 +14,18 @@ constexpr sc::Index shepard_pairs = 2000;
 sc::Scaling scaling_of(const std::string& text) {
   if (text == "auto") return sc::Scaling::automatic();
   if (text == "max") return sc::Scaling::max();
+  if (text == "walks") return sc::Scaling::walks();
   if (const double d0 = read_plain_number(text).value_or(0); d0 > 0)
     return sc::Scaling::gaussian(d0);
-  throw InputError("--scaling is ", in_quotes(text), ", not auto, max or a distance above 0");
+  throw InputError("--scaling is ", in_quotes(text),
+                   ", not auto, walks, max or a distance above 0");
 }
 
 sc::FocalSets focal_sets_of(const std::string& text) {
   if (text == "full") return sc::FocalSets::full();
-  const auto sets = text.starts_with("pairs") ? sc::FocalSets::pairs() : sc::FocalSets::simple();
+  const auto sets = text.starts_with("pairs")        ? sc::FocalSets::pairs()
+                    : text.starts_with("neighbours") ? sc::FocalSets::neighbouring_pairs()
+                                                     : sc::FocalSets::simple();
   return text.ends_with("empty") ? sets.with_empty_set() : sets;
 }
 
@@ -36,6 +40,8 @@ sc::EVCLUSOptions options_for(const Problem& problem, const Settings& settings,
   if (settings.dense) options.coverage = sc::Coverage::dense;
   if (settings.landmarks) options.coverage = sc::Coverage::landmarks;
   options.n_landmarks = settings.landmarks.value_or(options.n_landmarks);
+  options.must_link.assign(problem.must_link.begin(), problem.must_link.end());
+  options.cannot_link.assign(problem.cannot_link.begin(), problem.cannot_link.end());
   return options;
 }
 
@@ -65,17 +71,9 @@ Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCL
     result.beliefs = to_numbers(partition.belief());
     result.plausibilities = to_numbers(partition.plausibility());
   }
-  result.representatives.resize(result.n_clusters());
-  for (std::size_t i = 0; i < result.labels.size(); ++i) {
-    const int k = result.labels[i];
-    auto& typical = result.representatives[k];
-    const auto is_surer = [&](std::size_t a, std::size_t b) { return masses(a, k) > masses(b, k); };
-    typical.insert(std::upper_bound(typical.begin(), typical.end(), i, is_surer), i);
-    if (typical.size() > n_representatives) typical.pop_back();
-  }
-  const bool is_gaussian = model.scaling.kind() == sc::Scaling::Kind::gaussian;
-  result.facts.push_back({"scaling", std::string(is_gaussian ? "gaussian" : "max")});
-  if (is_gaussian) result.facts.push_back({"d0", model.scaling.d0()});
+  result.facts.push_back({"scaling", std::string(model.scaling.name())});
+  if (model.scaling.kind() == sc::Scaling::Kind::gaussian)
+    result.facts.push_back({"d0", model.scaling.d0()});
   result.facts.push_back({"mean_ignorance", partition.ignorance().mean()});
   return result;
 }
@@ -87,6 +85,18 @@ Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, ScanTable scan,
   result.facts.push_back({"stress", evclus.stress()});
   result.facts.push_back({"stress_is_estimate", evclus.stress_is_estimate()});
   add_outcome(evclus, std::move(scan), result);
+  result.facts.push_back({"collapsed", evclus.collapsed()});
+  if (evclus.collapsed())
+    result.notes.emplace_back(
+        "A cluster is empty: no object has it as its best. Try fewer clusters.");
+  if (const std::uint64_t n_links =
+          evclus.options().must_link.size() + evclus.options().cannot_link.size()) {
+    result.facts.push_back({"n_links", n_links});
+    result.facts.push_back({"n_broken_links", static_cast<std::uint64_t>(evclus.n_broken_links())});
+  }
+  for (const auto& typical : evclus.representatives(n_representatives)) {
+    result.representatives.emplace_back(typical.begin(), typical.end());
+  }
   if (!settings.report.empty()) {
     for (const sc::ShepardPoint& pair : evclus.shepard(input, shepard_pairs)) {
       result.shepard.push_back({pair.scaled, pair.conflict});
@@ -103,9 +113,7 @@ Fit fit_matrix(const sc::EVCLUSOptions& options, const sc::MatrixSource<double>&
   return finish(scan.best, input, to_table(scan.rows, "stress"), settings);
 }
 
-}  // namespace
-
-Fit fit_evclus(const Problem& problem, const Settings& settings) {
+Fit fit_any_form(const Problem& problem, const Settings& settings) {
   ProgressLine progress;
   const sc::EVCLUSOptions options = options_for(problem, settings, progress);
   const Dataset& data = problem.data;
@@ -126,6 +134,20 @@ Fit fit_evclus(const Problem& problem, const Settings& settings) {
   }
   const auto between = [&](sc::Index i, sc::Index j) { return data.dissimilarity(i, j); };
   return fit_matrix(options, sc::Pairwise(n, between, false), problem, settings);
+}
+
+}  // namespace
+
+Fit fit_evclus(const Problem& problem, const Settings& settings) {
+  try {
+    return fit_any_form(problem, settings);
+  } catch (const sc::ContradictoryLinks& fault) {
+    const auto [i, j] = fault.link;
+    throw InputError(
+        "--cannot-link parts ", in_quotes(problem.name(i)), " and ", in_quotes(problem.name(j)),
+        ", but ",
+        i == j ? "they are one object" : "--must-link joins them, directly or by a chain");
+  }
 }
 
 Clustering predict(const Model& model, const Numbers& values, const Settings& settings) {

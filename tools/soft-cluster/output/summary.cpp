@@ -70,10 +70,10 @@ std::string last_rows_text(const Dataset& data, const Clustering& result, std::s
   std::copy_if(result.details.begin(), result.details.end(), std::back_inserter(columns),
                [](const ResultColumn& column) { return column.name == "ignorance"; });
   std::ostringstream out;
-  out << std::fixed << std::setprecision(2) << std::setw(14) << "";
+  out << std::fixed << std::setprecision(2) << std::setw(16) << "";
   for (const ResultColumn& column : columns) out << std::setw(11) << column.name;
   for (std::size_t i = data.n_objects - count; i < data.n_objects; ++i) {
-    out << "\n  " << std::left << std::setw(12) << data.name(i) << std::right;
+    out << "\n  " << std::left << std::setw(14) << data.name(i) << std::right;
     for (const ResultColumn& column : columns) out << std::setw(11) << column[i];
   }
   return out.str() + '\n';

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "sample.hpp"
+#include "tests/three_groups.hpp"
 #include "tests/workspace.hpp"
 
 using namespace tool;
@@ -28,7 +29,7 @@ const std::string square =
 
 struct WithSample : Workspace {
   WithSample() {
-    write("s.csv", demo_sample());
+    write("s.csv", three_groups());
     write("a.csv", two_groups);
     write("d.csv", square);
   }
@@ -38,7 +39,8 @@ struct WithSample : Workspace {
 
 TEST_CASE_METHOD(Workspace, "the demo runs both methods") {
   const std::string text = succeeds("demo -o s.csv");
-  CHECK_THAT(text, says("EVCLUS") && says("Fuzzy c-means") && says("between all"));
+  CHECK_THAT(text, says("EVCLUS") && says("Fuzzy c-means") && says("far from all"));
+  CHECK(number_in(succeeds("evclus s.csv -k 3 --labels group --json"), "ari") == 1);
   CHECK(read("s.csv") == demo_sample());
 }
 
@@ -64,16 +66,23 @@ TEST_CASE_METHOD(WithSample, "a scan finds the three groups, and the labels agre
 }
 
 TEST_CASE_METHOD(WithSample, "the masses of every choice of focal sets sum to 1") {
-  const auto [choice, last] =
-      GENERATE(std::pair("simple", "ignorance"), std::pair("empty", "mass_empty"),
-               std::pair("pairs", "mass_1_2"), std::pair("full", "mass_1_2"));
+  const auto [choice, n_sets] = GENERATE(std::pair("simple", 4), std::pair("empty", 5),
+                                         std::pair("pairs", 7), std::pair("full", 8));
   succeeds(std::string("evclus s.csv -k 3 -o r.csv --focal-sets ") + choice);
-  const Numbers masses = table("r.csv", {std::string("mass_0..") + last}).values;
+  const Numbers masses = table("r.csv", {concat("6..", 5 + n_sets)}).values;
   for (std::size_t i = 0; i < masses.rows; ++i) {
     double sum = 0;
     for (std::size_t j = 0; j < masses.columns; ++j) sum += masses(i, j);
     REQUIRE(sum == Approx(1));
   }
+}
+
+TEST_CASE_METHOD(Workspace, "only neighbouring clusters get a focal set as a pair") {
+  std::string line = "x,y\n";  // six groups in a row
+  for (int i = 0; i < 180; ++i) line += concat(i / 30 * 4 + i % 30 * 0.1, ',', i % 7 * 0.1, '\n');
+  write("t.csv", line);
+  CHECK_THAT(succeeds("evclus t.csv -k 6 --focal-sets neighbours+empty -o -"),
+             says("mass_0_1") && says("mass_4_5") && says("mass_empty") && !says("mass_0_5"));
 }
 
 TEST_CASE_METHOD(WithSample, "every form of dissimilarities gives the same result") {
@@ -156,6 +165,35 @@ TEST_CASE_METHOD(WithSample, "a fit starts from given centres or masses, and kee
   succeeds("evclus a.csv -k 2 -o first.csv");
   succeeds("evclus a.csv -k 2 --init-masses first.csv -o r.csv");
   CHECK(table("r.csv", {"cluster"}).values(0, 0) == table("first.csv", {"cluster"}).values(0, 0));
+}
+
+TEST_CASE_METHOD(WithSample, "a scaling is reported, and can be asked for") {
+  for (const std::string scaling : {"walks", "max"}) {
+    CHECK_THAT(succeeds("evclus s.csv -k 3 --json --scaling " + scaling),
+               says("\"scaling\": \"" + scaling));
+  }
+  CHECK(number_in(succeeds("evclus s.csv -k 3 --json --scaling 2.5"), "d0") == 2.5);
+}
+
+TEST_CASE_METHOD(Workspace, "links settle what the data leaves open, and faults are named") {
+  std::string corners = "name,x,y\nblank,,\n";  // of a square, which halves in two ways
+  for (int i = 0; i < 40; ++i)
+    corners += concat('p', i, ',', i % 2 * 9 + i % 5 * 0.1, ',', i / 2 % 2 * 9 + i % 7 * 0.1, '\n');
+  write("t.csv", corners);
+  for (const auto& [must, cannot, together] :
+       {std::tuple("p0,p1\np2,p3\n", "p0,p2\n", 2), std::tuple("2,4\n3,5\n", "2,3\n", 3)}) {
+    write("must.csv", must);
+    write("cannot.csv", cannot);
+    const std::string json =
+        succeeds("evclus t.csv -k 2 --must-link must.csv --cannot-link cannot.csv -o r.csv --json");
+    CHECK(number_in(json, "n_broken_links") == 0);
+    const Numbers cluster = table("r.csv", {"cluster"}).values;
+    CHECK((cluster(1, 0) == cluster(together, 0) && cluster(1, 0) != cluster(5 - together, 0)));
+  }
+  write("cannot.csv", "p2,p0\n");
+  fails("evclus t.csv -k 2 --must-link must.csv --cannot-link cannot.csv", "'p2' and 'p0'");
+  write("must.csv", "p0,q\n");
+  fails("evclus t.csv -k 2 --must-link must.csv", "must.csv: line 1, column 2: 'q' is no object");
 }
 
 TEST_CASE_METHOD(WithSample, "bad options name their cause") {

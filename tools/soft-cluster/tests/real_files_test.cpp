@@ -36,6 +36,7 @@ TEST_CASE_METHOD(WithFiles, "matrices from other programs") {
   parts("evclus --precomputed inf-triangle.csv --missing inf", 4);
   fails("evclus --precomputed names-disagree.csv -k 2",
         "'b' in the header, but 'c' among the rows");
+  CHECK_THAT(succeeds("evclus --precomputed two-distinct.csv -k 3"), says("A cluster is empty"));
 }
 
 TEST_CASE_METHOD(WithFiles, "tables from other programs") {
