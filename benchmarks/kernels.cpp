@@ -18,11 +18,12 @@ struct Variant {
   double best = 1e300;
 };
 
-template <class Scalar = double, class Weight>
-Variant variant(const char* name, const Weight& weight, Index n_threads = 0) {
+template <class Scalar = double, class Weight, class Geometry = sc::geometry::Euclidean>
+Variant variant(const char* name, const Weight& weight, Index n_threads = 0,
+                Geometry geometry = {}) {
   return {name, [=](const MatrixXd& x, sc::CMWFOptions options) {
             options.n_threads = n_threads;
-            sc::CMWFFuzzyCMeans<Weight, Scalar>(options, weight).fit(x);
+            sc::CMWFFuzzyCMeans<Weight, Scalar, Geometry>(options, weight, geometry).fit(x);
           }};
 }
 
@@ -40,7 +41,9 @@ void c_means_kernel(Index n, Index d, Index k, double multiply_adds) {
                                 variant("G5", G5()),
                                 variant("G6", G6()),
                                 variant("G7", G7()),
-                                variant("a user's", Circle())};
+                                variant("a user's", Circle()),
+                                variant("cosine", G1(), 0, sc::geometry::Cosine())};
+  if (d <= 32) variants.push_back(variant("elliptic", G1(1.2), 0, sc::geometry::Elliptic()));
   for (int round = 0; round < 4; ++round) {  // in turns, so that a slow spell hits all alike
     for (Variant& v : variants) {
       v.best =

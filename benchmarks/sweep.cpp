@@ -27,12 +27,13 @@ MatrixXd with_gaps(MatrixXd x) {
   return x;
 }
 
-template <class Weight = sc::weights::G1, class Scalar = double>
+template <class Weight = sc::weights::G1, class Scalar = double,
+          class Geometry = sc::geometry::Euclidean>
 void c_means_line(const char* name, const auto& x, sc::CMWFOptions options,
                   const Eigen::VectorXd& weights = {}) {
   line(name, [&](Index threads) {
     options.n_threads = threads;
-    sc::CMWFFuzzyCMeans<Weight, Scalar>(options).fit(x, weights);
+    sc::CMWFFuzzyCMeans<Weight, Scalar, Geometry>(options).fit(x, weights);
   });
 }
 
@@ -48,6 +49,12 @@ void sweep_c_means(Index n, Index d, Index k) {
   c_means_line("fit, subnormal values", MatrixXd(1e-310 * x), plain);
   c_means_line<G4>("fit, G4", x, plain);
   c_means_line<G6>("fit, G6", x, plain);
+  c_means_line<G1, double, sc::geometry::Cosine>("fit, cosine", x, plain);
+  c_means_line<G1, double, sc::geometry::Correlation>("fit, correlation", x, plain);
+  if (d <= 32) c_means_line<G1, double, sc::geometry::Elliptic>("fit, elliptic", x, plain);
+  MatrixXd wild = x;
+  wild(n / 2, 0) = 9999;
+  c_means_line("fit, one wild cell", wild, plain);
   c_means_line("fit, sample weights", x, plain, Eigen::VectorXd::LinSpaced(n, 1, 2));
   c_means_line("fit, noise cluster", x,
                {.n_clusters = k, .random_state = 0, .noise_distance = 5 * std::sqrt(d)});
@@ -65,6 +72,7 @@ void sweep_c_means(Index n, Index d, Index k) {
   const MatrixXd& u = fcm.memberships();
   volatile double index = 0;
   line("predict", [&](Index threads) { fcm.model().predict(x, threads); });
+  line("predict one row", [&](Index) { fcm.predict_proba(x.row(0)); });
   line("partition coefficient and entropy",
        [&](Index) { index = sc::partition_coefficient(u) + sc::partition_entropy(u); });
   line("Xie-Beni",
@@ -120,6 +128,7 @@ void sweep() {
   sweep_c_means(3001, 13, 7);
   sweep_c_means(700001, 5, 11);
   sweep_c_means(30011, 150, 5);
+  sweep_c_means(12007, 100, 70);
   sweep_evclus(101, 5, 3);
   sweep_evclus(901, 13, 7);
   sweep_evclus(4501, 7, 5);

@@ -1,4 +1,4 @@
-foreach(name evclus fuzzy_c_means)
+foreach(name evclus fuzzy_c_means segment_image)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE soft_clustering::soft_clustering)
   if(SOFT_CLUSTERING_TESTS)

@@ -191,7 +191,7 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
       return rung == 0 ? step_ : detail::make_step<Scalar>(ladder[rung]);
     };
     const detail::CMWFPlan<Scalar> plan{options_,
-                                        {std::ssize(ladder), n_safe, step},
+                                        {static_cast<Index>(ladder.size()), n_safe, step},
                                         detail::share_geometry<Scalar>(geometry_),
                                         range.ranks.agree_on_seed(options_.random_state),
                                         sets_aside_outliers(),

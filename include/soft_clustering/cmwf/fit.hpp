@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "soft_clustering/cmwf/optimise/nearby_iteration.hpp"
 #include "soft_clustering/cmwf/predictor.hpp"
 #include "soft_clustering/cmwf/start/scaled_columns.hpp"
 #include "soft_clustering/cmwf/start/start_finder.hpp"
@@ -58,7 +59,7 @@ class CMWFFit {
       finder.learn_shapes(start);
       rung = start.rung;
       const MembershipStep<T> step = plan_.ladder.step(rung);
-      PrototypeRun<T> run = optimise(step, std::move(start.prototypes));
+      PrototypeRun<T> run = optimise(sample, step, std::move(start.prototypes));
       const Occupancy occupancy = find_occupancy(table_, run.prototypes);
       number_clusters(occupancy, run.prototypes);
       const bool collapsed = occupancy.has_empty_cluster() || merged(sample, step, run.prototypes);
@@ -77,10 +78,15 @@ class CMWFFit {
     return share_geometry<T>(ScaledColumns<T>(sample.points()));
   }
 
-  PrototypeRun<T> optimise(const MembershipStep<T>& step, Prototypes<T> start) {
+  PrototypeRun<T> optimise(const BlockScanner<T>& sample, const MembershipStep<T>& step,
+                           Prototypes<T> start) {
     // From given centres, users expect the optimum that the textbook iteration reaches.
     const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
-    return descend(table_, step, std::move(start), rules, context_.monitor);
+    const bool looks_ahead = rules.extrapolate && sample.points().rows() == points_.range().total &&
+                             has_many_round_clusters(sample, options_.n_clusters);
+    if (!looks_ahead) return descend(table_, step, std::move(start), rules, context_.monitor);
+    NearbyIteration<T> nearby(sample, step);
+    return descend<T>(table_, step, std::move(start), rules, context_.monitor, std::ref(nearby));
   }
 
   void number_clusters(const Occupancy& occupancy, Prototypes<T>& prototypes) const {

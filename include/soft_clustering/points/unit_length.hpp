@@ -5,21 +5,10 @@
 #include <optional>
 
 #include "soft_clustering/core/source.hpp"
+#include "soft_clustering/simd/one_lane.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
 namespace soft_clustering::detail {
-
-/// One row, with as much of a Pack's interface as UnitLength needs.
-template <class T>
-struct OneLane {
-  static constexpr int size = 1;
-  T value;
-
-  SOFT_CLUSTERING_INLINE OneLane(T x) : value(x) {}
-  SOFT_CLUSTERING_INLINE operator T() const { return value; }
-  SOFT_CLUSTERING_INLINE static OneLane load(const T* from) { return *from; }
-  SOFT_CLUSTERING_INLINE void store(T* to) const { *to = value; }
-};
 
 template <class T>
 struct UnitLength {
@@ -42,9 +31,9 @@ struct UnitLength {
         row += V::size;
         continue;
       }
-      if (!scale<OneLane<T>>(x, row)) {
+      if (!scale<simd::OneLane<T>>(x, row)) {
         bring_near_one(x, row);
-        if (!scale<OneLane<T>>(x, row) && rejected < 0) rejected = row;
+        if (!scale<simd::OneLane<T>>(x, row) && rejected < 0) rejected = row;
       }
       ++row;
     }

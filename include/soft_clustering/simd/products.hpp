@@ -105,8 +105,18 @@ struct InnerProducts {
                                          Prefetch ahead) {
     constexpr int width = Bytes == 64 ? 4 : 3;
     ahead.pace(ceil_div(x.cols, 4) * ceil_div(y.cols, width) * x.count);
+    constexpr Index cached = 96;  // columns of y that stay in cache while all of x passes
+    for (Index b = 0; b < y.cols; b += cached) {
+      strip<Bytes, width>(x, y.columns(b, std::min(cached, y.cols - b)), totals + b * step, step,
+                          ahead);
+    }
+  }
+
+  template <int Bytes, int Width>
+  SOFT_CLUSTERING_INLINE static void strip(const Span& x, const Span& y, double* totals, Index step,
+                                           Prefetch& ahead) {
     for (Index a = 0; a < x.cols; a += 4) {
-      for (Index b = 0; b < y.cols; b += width) {
+      for (Index b = 0; b < y.cols; b += Width) {
         const Span left = x.columns(a, std::min<Index>(4, x.cols - a));
         const Span right = y.columns(b, y.cols - b);
         double* corner = totals + a + b * step;
@@ -114,10 +124,10 @@ struct InnerProducts {
           tile<Bytes, 1>(left, right, corner, step, ahead);
         } else if (right.cols == 2) {
           tile<Bytes, 2>(left, right, corner, step, ahead);
-        } else if (right.cols == 3 || width == 3) {
+        } else if (right.cols == 3 || Width == 3) {
           tile<Bytes, 3>(left, right, corner, step, ahead);
         } else {
-          tile<Bytes, width>(left, right, corner, step, ahead);
+          tile<Bytes, Width>(left, right, corner, step, ahead);
         }
       }
     }

@@ -31,7 +31,9 @@ namespace geometry {
 struct Cosine : MeanCenters {
   /// It has coordinates of its own.
   Traits traits() const {
-    return {.own_coordinates = true, .rejection = "is all zeros, so it has no cosine to others"};
+    return {.own_coordinates = true,
+            .is_euclidean = true,
+            .rejection = "is all zeros, so it has no cosine to others"};
   }
 
   /// Scales each row to length 1.
@@ -75,6 +77,7 @@ struct Correlation : Cosine {
   /// It has coordinates of its own.
   Traits traits() const {
     return {.own_coordinates = true,
+            .is_euclidean = true,
             .rejection = "is constant, so it has no correlation with others"};
   }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "soft_clustering/cmwf/geometry/lone_row.hpp"
 #include "soft_clustering/cmwf/geometry/mean_centers.hpp"
+#include "soft_clustering/cmwf/geometry/wide_distances.hpp"
 
 namespace soft_clustering {
 namespace geometry {
@@ -8,19 +10,28 @@ namespace geometry {
 /// d_ij = ‖x_i - z_j‖²: round clusters. With missing cells, the sum runs over those present.
 struct Euclidean : MeanCenters {
   /// It takes missing cells.
-  Traits traits() const { return {.takes_missing_cells = true}; }
+  Traits traits() const { return {.takes_missing_cells = true, .is_euclidean = true}; }
 
   /// Fills Block::values with the distances.
   template <class T>
   void measure(const Prototypes<T>& prototypes, const Block<T>& block) const {
     namespace simd = detail::simd;
     const simd::Factors<T> centers{prototypes.centers.data(), prototypes.centers.rows(), 1};
+    constexpr bool by_products = sizeof(T) == 8;  // they would leave a float too few digits
     if (block.masked) {
       simd::combine<simd::SquaredDifference<true>>(block.x, centers, block.values);
+    } else if (block.x.cols >= wide && block.values.cols >= many) {
+      if (block.lone)
+        return detail::lone_row_distances<by_products>(block.x, prototypes.centers, block.values);
+      detail::wide_distances<by_products>(block.x, prototypes.centers, block.values);
     } else {
       simd::combine<simd::SquaredDifference<>>(block.x, centers, block.values);
     }
   }
+
+ private:
+  /// Below either, the tiles cost more to set up than they save.
+  static constexpr Index wide = 32, many = 12;
 };
 
 }  // namespace geometry

@@ -33,6 +33,7 @@ struct Block {
   detail::PanelSpan<T> values;
   detail::PanelSpan<const T> next;  ///< the following rows if they are in memory, to prefetch
   detail::Panels<T>* scratch;       ///< this thread's, kept from block to block
+  bool lone = false;                ///< whether all rows but the first are padding
 };
 
 /// What an update may know of the whole table. It is filled only if the geometry learns shapes.
@@ -55,6 +56,10 @@ struct Traits {
 
   /// Whether `update` fills Prototypes::shapes. The fit then starts from round clusters.
   bool learns_shapes = false;
+
+  /// Whether a distance is a multiple of ‖x - z‖² between prepared rows. The search among many
+  /// clusters is then far quicker.
+  bool is_euclidean = false;
 
   /// Ends the message for a row that `prepare` rejects.
   const char* rejection = "does not suit this geometry";

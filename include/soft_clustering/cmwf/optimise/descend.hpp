@@ -1,6 +1,7 @@
 // The alternating loop.
 #pragma once
 
+#include <functional>
 #include <limits>
 
 #include "soft_clustering/cmwf/optimise/momentum.hpp"
@@ -42,37 +43,50 @@ template <class T>
 bool reseed(BlockScanner<T>& scanner, const std::vector<Index>& spare, Prototypes<T>& prototypes) {
   bool moved = false;
   for (const Index j : spare) {
-    const Occupancy found = find_occupancy(scanner, prototypes);
-    if (found.farthest == 0) break;
-    prototypes.centers.row(j) = rows_as_centers(scanner.points(), {found.farthest_row});
+    const FarthestRow found = find_farthest_row(scanner, prototypes);
+    if (found.distance == 0) break;
+    prototypes.centers.row(j) = rows_as_centers(scanner.points(), {found.row});
     moved = true;
   }
   return moved;
 }
 
+/// Given centres and their update, guesses where further iterations would lead.
+template <class T>
+using LookAhead = std::function<Matrix<T>(const Matrix<T>& centers, const Matrix<T>& updated)>;
+
+/// If the rules extrapolate, it is by `look_ahead`, or without one by momentum. A guess that raises
+/// the objective is taken back.
 template <class T>
 PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
-                        Prototypes<T> trial, const DescentRules& rules, Monitor& monitor) {
+                        Prototypes<T> trial, const DescentRules& rules, Monitor& monitor,
+                        const LookAhead<T>& look_ahead = {}) {
   const Points<T>& points = scanner.points();
   PrototypeRun<T> run{trial};
   Momentum momentum;
+  bool guessed = false;
   while (run.n_iter < rules.max_iter) {
     PrototypeUpdate<T> update = update_prototypes(scanner, scanner.geometry(), step, trial);
     const double fall = run.objective - update.objective;
-    const bool overshot = momentum.is_on() && (fall < 0 || !update.idle.empty());
+    const bool overshot = guessed && (fall < 0 || !update.idle.empty());
     // An idle centre has no part in the objective, so moving it cannot raise that.
     const bool reseeded = !overshot && reseed(scanner, update.idle, update.prototypes);
     const bool slight = fall <= rules.tol * update.objective;
     // With momentum, a small fall may be only a turning point.
-    const bool settled = rules.tol > 0 && slight && !reseeded && !momentum.is_on();
+    const bool settled = rules.tol > 0 && slight && !reseeded && !overshot && !momentum.is_on();
+    const bool guesses = rules.extrapolate && !slight && !overshot && !reseeded;
+    const Matrix<T> last = std::move(trial.centers);
     trial = overshot ? run.prototypes : update.prototypes;
-    if (slight || overshot || reseeded) {
+    if (!guesses) {
       momentum.stop();
-    } else if (rules.extrapolate && run.n_iter > 0) {
+    } else if (look_ahead) {
+      trial.centers = look_ahead(last, trial.centers);
+    } else if (run.n_iter > 0) {
       trial.centers += static_cast<T>(momentum.after(fall)) *
                        (update.prototypes.centers - run.prototypes.centers);
-      scanner.geometry().project(trial.centers);
     }
+    guessed = look_ahead ? guesses : momentum.is_on();
+    if (guessed) scanner.geometry().project(trial.centers);
     if (!overshot) {
       run.prototypes = std::move(update.prototypes);
       run.objective = update.objective;

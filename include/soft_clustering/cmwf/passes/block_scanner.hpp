@@ -78,17 +78,36 @@ class BlockScanner {
     const double cycles =
         static_cast<double>(points_.rows()) * n_centers * (points_.dims() + 8) / 4;
     const Index shape_cost = geometry_.traits().learns_shapes ? points_.dims() : 1;
-    return task_count(ceil_div(n_panels(), 2), cycles * shape_cost);
+    // Each task has its own sums to clear and add up. If those are many, it needs rows to match,
+    // and all tasks together must not fill the memory.
+    constexpr Index many_sums = 4096, most_sums = 1 << 24, least_tasks = 4;
+    const Index n_sums = geometry_.n_sums(n_centers, points_.dims(), false);
+    const Index most = n_sums < many_sums ? ceil_div(n_panels(), 2)
+                                          : std::min(ceil_div(n_panels(), 2 * batch),
+                                                     std::max(most_sums / n_sums, least_tasks));
+    return task_count(most, cycles * shape_cost);
   }
 
-  /// The blocks of one task are visited in order, by one thread.
-  void scan(const Prototypes<T>& prototypes, const std::function<void(const Block&)>& visit) {
+  /// Zeros, `size` for each task and a cache line more. The memory is kept for the next call.
+  Eigen::MatrixXd& cleared_sums(Index size, Index n_centers) {
+    constexpr Index cache_line = 8;
+    sums_.resize(size + cache_line, tasks(n_centers));
+    points_.settings().threads.for_each(sums_.cols(), static_cast<double>(size) / 2,
+                                        [&](Index task) { sums_.col(task).setZero(); });
+    return sums_;
+  }
+
+  /// The blocks of one task are visited in order, by one thread. A task ends early at a block of
+  /// whose first row `is_done` holds.
+  void scan(const Prototypes<T>& prototypes, const std::function<void(const Block&)>& visit,
+            const std::function<bool(Index)>& is_done = {}) {
     const Index k = prototypes.centers.rows();
     points_.ranks().together([&] {
       points_.settings().threads.run(n_panels(), tasks(k), [&](const Task& task) {
         Workspace& space = workspaces_[task.worker];
         if (space.n_centers < k) space = Workspace(points_, k, std::min(batch, n_panels()));
         for (Index p = task.begin; p < task.end; p += batch) {
+          if (is_done && is_done(p * height)) break;
           const Block block = read(k, task.index, p * height, std::min(batch, task.end - p), space);
           geometry_.measure(prototypes, block.view);
           visit(block);
@@ -131,8 +150,8 @@ class BlockScanner {
         first,
         rows,
         {count * height, panels.columns(0, d), present, points_.masked(), distances.columns(0, k),
-         points_.upcoming(first + count * height, count), &space.for_geometry},
-        {distances, weights, space.for_step.data(), false},
+         points_.upcoming(first + count * height, count), &space.for_geometry, rows == 1},
+        {distances, weights, space.for_step.data(), false, rows},
         weights + count * height};
     fill_weights(block, weights);
     for (Index p = 0; has_noise() && p < count; ++p) {
@@ -180,6 +199,7 @@ class BlockScanner {
   TableSummary summary_;
   std::vector<Workspace> workspaces_;
   Panels<T> ones_;
+  Eigen::MatrixXd sums_;
 };
 
 /// For each row of a block, the largest of sign times its values, and the column of that. Both lie

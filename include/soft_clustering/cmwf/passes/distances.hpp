@@ -1,6 +1,8 @@
 // The passes that need only distances.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <limits>
 #include <vector>
 
@@ -70,47 +72,62 @@ std::vector<Index> rows_beyond(BlockScanner<T>& scanner, const Prototypes<T>& pr
   return rows;
 }
 
-/// Which clusters are nearest to which points, over all ranks. Rows of weight 0 do not count.
-struct Occupancy {
-  static constexpr double no_row = std::numeric_limits<double>::max();
-
-  Eigen::VectorXd first_row;  // K: the first point that has this cluster as its nearest
-  Index farthest_row = 0;     // the point that is farthest from every cluster
-  double farthest = 0;
-
-  bool has_empty_cluster() const { return first_row.maxCoeff() == no_row; }
+/// The row of weight, over all ranks, that is farthest from every cluster; the first, on a tie.
+struct FarthestRow {
+  Index row = 0;
+  double distance = 0;
 };
 
 template <class T>
-Occupancy find_occupancy(BlockScanner<T>& scanner, const Prototypes<T>& prototypes) {
-  const Index k = prototypes.centers.rows();
-  // For each task or rank: K first rows, the farthest row, and its distance.
-  Eigen::MatrixXd found = Eigen::MatrixXd::Constant(k + 2, scanner.tasks(k), Occupancy::no_row);
-  found.bottomRows(2).setZero();
+FarthestRow find_farthest_row(BlockScanner<T>& scanner, const Prototypes<T>& prototypes) {
+  std::vector<FarthestRow> found(scanner.tasks(prototypes.centers.rows()));
   scanner.scan(prototypes, [&](const auto& block) {
     const RowExtremes<T> least(block, -1);
-    double* mine = &found(0, block.task);
-    const Index first = scanner.points().range().first + block.first_row;
     for (Index i = 0; i < block.rows; ++i) {
-      if (block.step.row_weights[i] == 0) continue;
-      double& seen = mine[static_cast<Index>(least.columns[i])];
-      if (seen == Occupancy::no_row) seen = static_cast<double>(first + i);
-      if (-least.values[i] > mine[k + 1]) {
-        mine[k] = static_cast<double>(first + i);
-        mine[k + 1] = -least.values[i];
-      }
+      if (block.step.row_weights[i] == 0 || -least.values[i] <= found[block.task].distance)
+        continue;
+      found[block.task] = {scanner.points().range().first + block.first_row + i, -least.values[i]};
     }
   });
-  const auto merge = [k](const Eigen::MatrixXd& parts) {
-    Index farthest = 0;
-    parts.row(k + 1).maxCoeff(&farthest);
-    Eigen::VectorXd merged = parts.col(farthest);
-    for (Index j = 0; j < k; ++j) merged[j] = parts.row(j).minCoeff();
-    return merged;
+  FarthestRow mine;
+  for (const FarthestRow& part : found) mine = part.distance > mine.distance ? part : mine;
+  const std::vector<double> distances = scanner.points().ranks().gather(mine.distance);
+  const std::vector<double> rows = scanner.points().ranks().gather(static_cast<double>(mine.row));
+  const Index rank = place_of_largest(distances);
+  return {static_cast<Index>(rows[rank]), distances[rank]};
+}
+
+/// Which clusters are nearest to some row of weight, over all ranks.
+struct Occupancy {
+  static constexpr Index no_row = std::numeric_limits<Index>::max();
+
+  Eigen::VectorXd first_row;  // K: the first such row
+
+  bool has_empty_cluster() const { return first_row.maxCoeff() == static_cast<double>(no_row); }
+};
+
+/// It reads no further once every cluster has a row.
+template <class T>
+Occupancy find_occupancy(BlockScanner<T>& scanner, const Prototypes<T>& prototypes) {
+  const Index k = prototypes.centers.rows();
+  const Index offset = scanner.points().range().first;
+  std::vector<std::atomic<Index>> first(k);
+  for (std::atomic<Index>& row : first) row.store(Occupancy::no_row, std::memory_order_relaxed);
+  const auto note = [&](const auto& block) {
+    const RowExtremes<T> least(block, -1);
+    for (Index i = 0; i < block.rows; ++i) {
+      const Index row =
+          block.step.row_weights[i] > 0 ? offset + block.first_row + i : Occupancy::no_row;
+      std::atomic<Index>& earliest = first[static_cast<Index>(least.columns[i])];
+      for (Index seen = earliest; row < seen && !earliest.compare_exchange_weak(seen, row);) {
+      }
+    }
   };
-  const Eigen::VectorXd mine = merge(found);
-  const Eigen::VectorXd all = merge(scanner.points().ranks().gather(entries(mine)));
-  return {all.head(k), static_cast<Index>(all[k]), all[k + 1]};
+  scanner.scan(prototypes, note, [&](Index row) {
+    return std::all_of(first.begin(), first.end(), [&](Index seen) { return seen < offset + row; });
+  });
+  const std::vector<double> mine(first.begin(), first.end());
+  return {scanner.points().ranks().gather(mine).rowwise().minCoeff()};
 }
 
 }  // namespace soft_clustering::detail

@@ -20,16 +20,22 @@ template <class T>
 PrototypeUpdate<T> update_prototypes(BlockScanner<T>& scanner, const BlockGeometry<T>& geometry,
                                      const MembershipStep<T>& step,
                                      const Prototypes<T>& prototypes) {
-  constexpr Index cache_line = 8;  // doubles between the sums of two tasks
   const Index k = prototypes.centers.rows();
   const Index size = geometry.n_sums(k, prototypes.centers.cols(), scanner.points().masked());
   // For each task: the geometry's sums, then the objective.
-  Eigen::MatrixXd partial = Eigen::MatrixXd::Zero(size + 1 + cache_line, scanner.tasks(k));
+  Eigen::MatrixXd& partial = scanner.cleared_sums(size + 1, k);
   scanner.scan(prototypes, [&](const auto& block) {
     partial(size, block.task) += step(block.step);
     geometry.add_sums(prototypes, block.view, column(partial, block.task).first(size));
   });
-  Eigen::MatrixXd sums = partial.topRows(size + 1).rowwise().sum();
+  constexpr Index stretch = 4096;  // of the sums, for one thread to add up
+  Eigen::MatrixXd sums(size + 1, 1);
+  scanner.points().settings().threads.for_each(
+      ceil_div(size + 1, stretch), static_cast<double>(stretch * partial.cols()), [&](Index part) {
+        const Index count = std::min(stretch, size + 1 - part * stretch);
+        sums.col(0).segment(part * stretch, count) =
+            partial.middleRows(part * stretch, count).rowwise().sum();
+      });
   scanner.points().ranks().sum(sums);
 
   PrototypeUpdate<T> update{

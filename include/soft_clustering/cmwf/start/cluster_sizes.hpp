@@ -8,16 +8,9 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/passes/distances.hpp"
+#include "soft_clustering/core/quantile.hpp"
 
 namespace soft_clustering::detail {
-
-/// The value that a share of the others lie below. It reorders them; 0 if there are none.
-inline double quantile_in_place(std::span<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 /// The rows of a sample by their nearest cluster. Those of weight 0 are left out.
 class ClusterSizes {
@@ -52,7 +45,7 @@ class ClusterSizes {
   double quantile(Index j, double share, const auto& value) const {
     std::vector<double> values(rows(j).size());
     std::transform(rows(j).begin(), rows(j).end(), values.begin(), value);
-    return quantile_in_place(values, share);
+    return select_quantile(values, share);
   }
 
   /// The distance within which three quarters of its rows lie, which wild rows cannot stretch.

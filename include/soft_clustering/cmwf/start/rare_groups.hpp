@@ -48,7 +48,7 @@ std::vector<Index> heaviest_group(const Points<T>& outliers, const Eigen::Matrix
       spread += outliers.weights()[other] * apart(other, i);
     }
     if (weight > most && spread <= tight * distance * weight &&
-        outliers.count(group) >= least_group) {
+        outliers.count(group) >= least_rows_in_group) {
       std::tie(best, most) = std::pair(std::move(group), weight);
     }
   }

@@ -1,16 +1,20 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "soft_clustering/cmwf/passes/block_scanner.hpp"
 
 namespace soft_clustering::detail {
 
-/// Some rows of a table, copied. Every rank holds the same.
+/// Some rows of a table, in memory. Every rank holds the same.
 template <class T>
 class Sample {
  public:
+  /// All of a table that is in the memory of one process, without a copy.
+  explicit Sample(const Points<T>& table) : points_(table) {}
+
   /// `rows` count those of all ranks. `weights` is empty if all are 1.
   Sample(const Points<T>& table, const std::vector<Index>& rows, const Eigen::VectorXd& weights)
       : Sample(table,
@@ -21,9 +25,10 @@ class Sample {
   /// Any rows, in the caller's units, seen in the table's frame.
   Sample(const Points<T>& table, Matrix<T> rows, const Eigen::VectorXd& weights)
       : rows_(std::move(rows)),
-        source_(rows_),
-        points_(source_, weights, {table.masked(), true, table.settings().threads}, table.frame()) {
-  }
+        copy_(std::in_place, source_, weights,
+              typename Points<T>::Settings{table.masked(), true, table.settings().threads},
+              table.frame()),
+        points_(*copy_) {}
 
   Sample(const Sample&) = delete;
   Sample& operator=(const Sample&) = delete;
@@ -32,8 +37,9 @@ class Sample {
 
  private:
   Matrix<T> rows_;
-  StridedSource<T> source_;
-  Points<T> points_;
+  StridedSource<T> source_{rows_};
+  std::optional<Points<T>> copy_;
+  const Points<T>& points_;
 };
 
 /// Ascending rows of the whole table, drawn in proportion to their weights.
@@ -56,9 +62,10 @@ std::vector<Index> draw_rows(const Points<T>& points, Index count, Random& rando
   return {drawn.data(), drawn.data() + count};
 }
 
-/// The weights of the rows of all ranks.
+/// The weights of the rows of all ranks, or none if all are 1.
 template <class T>
 Eigen::VectorXd all_weights(const Points<T>& points) {
+  if (points.ranks().total(static_cast<double>(points.weights().size())) == 0) return {};
   Eigen::MatrixXd all = Eigen::MatrixXd::Zero(points.range().total, 1);
   for (Index i = 0; i < points.rows(); ++i)
     all(points.range().first + i) = points.weight_as_given(i);
@@ -75,7 +82,9 @@ Sample<T> sample_for_search(const Points<T>& points, Index n_clusters, Random& r
   const Index size = std::max(least_rows, rows_for_each_cluster * n_clusters);
   const Index n = points.range().total;
   if (n > 2 * size) return {points, draw_rows(points, size, random), {}};
-  return {points, random.spread_sample(n, n), all_weights(points)};
+  const std::vector<Index> all = random.spread_sample(n, n);
+  if (points.settings().resident && points.ranks().size() == 1) return Sample<T>(points);
+  return {points, all, all_weights(points)};
 }
 
 }  // namespace soft_clustering::detail

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/geometry/euclidean.hpp"
-#include "soft_clustering/cmwf/start/cluster_sizes.hpp"
+#include "soft_clustering/core/quantile.hpp"
+#include "soft_clustering/points/points.hpp"
 
 namespace soft_clustering::detail {
 
@@ -52,9 +53,9 @@ class ScaledColumns : public geometry::MeanCenters {
     for (Index i = 0; i < sample.rows(); ++i) {
       if (sample.weight_as_given(i) > 0) values.push_back(x(i, f));
     }
-    const double median = quantile_in_place(values, 0.5);
+    const double median = select_quantile(values, 0.5);
     for (double& value : values) value = std::abs(value - median);
-    const double spread = quantile_in_place(values, 0.9);
+    const double spread = select_quantile(values, 0.9);
     return spread > 0 ? spread : largest_of(values);
   }
 

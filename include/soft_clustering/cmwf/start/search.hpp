@@ -7,6 +7,8 @@
 #include "soft_clustering/cmwf/optimise/descend.hpp"
 #include "soft_clustering/cmwf/options.hpp"
 #include "soft_clustering/cmwf/passes/overlap.hpp"
+#include "soft_clustering/cmwf/start/many_clusters.hpp"
+#include "soft_clustering/cmwf/start/pull_forecast.hpp"
 #include "soft_clustering/cmwf/start/shuffled.hpp"
 #include "soft_clustering/cmwf/weights/ladder.hpp"
 #include "soft_clustering/core/seeding.hpp"
@@ -42,8 +44,11 @@ class StartSearch {
   StartSearch(BlockScanner<T>& sample, FitContext<T>& context)
       : sample_(sample), context_(context), k_(context.options.n_clusters) {}
 
-  /// Greedy k-means++. Fewer than K rows if the sample has fewer distinct points.
+  /// Greedy k-means++, or for many clusters, centres that need no further search. Fewer than K rows
+  /// if the sample has fewer distinct points.
   Matrix<T> seeds() {
+    if (is_many())
+      return search_many_clusters(sample_, k_, context_.options.n_init, context_.random);
     const Eigen::VectorXd odds = sample_.row_weights();
     return rows_as_centers(sample_.points(),
                            greedy_seeds(entries(odds), k_, costs(), context_.random));
@@ -51,6 +56,7 @@ class StartSearch {
 
   /// The best start under the softest weight, from `rung` on, that keeps the centres apart.
   Start<T> climb(const Matrix<T>& seeds, Index rung) {
+    if (is_many()) return {{seeds}, rung_by_pull(seeds, rung)};
     for (;; ++rung) {
       const MembershipStep<T> step = context_.ladder.step(rung);
       PrototypeRun<T> run = settle(step, {seeds});
@@ -72,16 +78,14 @@ class StartSearch {
   bool noise_allows(Index rung) {
     WeightLadder<T>& ladder = context_.ladder;
     if (rung < ladder.n_safe || rung >= ladder.size) return rung < ladder.size;
-    if (!noise_looks_clustered(rung)) {
-      ladder.n_safe = rung + 1;
-    } else {
-      ladder.size = rung;
-    }
+    ladder.n_safe = rung + count_vouched_rungs(rung);
+    if (ladder.n_safe == rung || is_many()) ladder.size = ladder.n_safe;
     return rung < ladder.size;
   }
 
   /// The best of n_init starts, of which `first` is one.
   PrototypeRun<T> best_run(const MembershipStep<T>& step, PrototypeRun<T> first) {
+    if (is_many()) return first;
     PrototypeRun<T> best = relocate(step, std::move(first));
     for (Index start = 1; start < context_.options.n_init && !cancelled(); ++start) {
       Matrix<T> centers = seeds();
@@ -103,28 +107,52 @@ class StartSearch {
   /// gets a fair search too.
   static constexpr Index extra_tries = 8;
 
-  /// How far towards one of its rows a split cluster's second centre starts: enough to break the
-  /// tie, and too little to lose the other rows.
-  static constexpr double split_offset = 0.2;
-
   bool cancelled() const { return context_.monitor.cancelled(); }
 
-  /// It does not if its centres merge and few of its rows are confident, or if the sample has more
-  /// than twice as many confident rows.
-  bool noise_looks_clustered(Index rung) {
-    constexpr double few = 0.02;  // rows that happen to lie on a centre
-    const MembershipStep<T> step = context_.ladder.step(rung);
-    FitContext<T> unobserved{context_.options, context_.ladder, Monitor(), Random(rung)};
-    const auto trial = [&](BlockScanner<T>& rows) {
-      StartSearch search(rows, unobserved);
-      return search.settle(step, {search.seeds()}).prototypes;
+  bool is_many() const { return has_many_round_clusters(sample_, k_); }
+
+  /// Once the first weight has to move, it moves on while that is safe and the pull does harm.
+  Index rung_by_pull(const Matrix<T>& hard, Index rung) {
+    using Forecast = PullForecast<T>;
+    if (context_.ladder.size == 1) return rung;
+    Forecast forecast(sample_, hard, context_.random);
+    for (;; ++rung) {
+      const double limit = rung == 0                           ? Forecast::collapsing
+                           : rung + 1 < context_.ladder.n_safe ? Forecast::harmless
+                                                               : Forecast::bearable;
+      if (forecast.pull(context_.ladder.step(rung)) <= limit || !noise_allows(rung + 1))
+        return rung;
+    }
+  }
+
+  /// How many rungs from `rung` on leave shuffled data looking like noise, or else far less
+  /// clustered than the sample. Trial runs vouch for one at a time.
+  Index count_vouched_rungs(Index rung) {
+    constexpr double few = 0.02;  // confident rows, which happen to lie on a centre
+    const auto stands_out = [&](double real, double by_chance) {
+      return real > 2 * std::max(by_chance, few);
     };
+    const WeightLadder<T>& ladder = context_.ladder;
+    FitContext<T> unobserved{context_.options, ladder, Monitor(), Random(rung)};
     const Sample<T> rows = shuffled(sample_.points(), sample_.geometry(), unobserved.random);
     BlockScanner<T> noise(rows.points(), sample_.geometry(), context_.options.noise_distance);
-    const Prototypes<T> found = trial(noise);
+    StartSearch on_noise(noise, unobserved), on_sample(sample_, unobserved);
+    if (is_many()) {
+      PullForecast<T> of_noise(noise, on_noise.seeds(), unobserved.random);
+      PullForecast<T> of_sample(sample_, on_sample.seeds(), unobserved.random);
+      Index end = rung;
+      for (; end < ladder.size; ++end) {
+        const double by_chance = of_noise.confident(ladder.step(end));
+        if (by_chance > few && !stands_out(of_sample.confident(ladder.step(end)), by_chance)) break;
+      }
+      return end - rung;
+    }
+    const MembershipStep<T> step = ladder.step(rung);
+    const Prototypes<T> found = on_noise.settle(step, {on_noise.seeds()}).prototypes;
     const double by_chance = confident_share(noise, step, found);
-    if (by_chance <= few && largest_overlap(noise, step, found) > merged_overlap) return false;
-    return confident_share(sample_, step, trial(sample_)) <= 2 * std::max(by_chance, few);
+    if (by_chance <= few && largest_overlap(noise, step, found) > merged_overlap) return 1;
+    const Prototypes<T> real = on_sample.settle(step, {on_sample.seeds()}).prototypes;
+    return stands_out(confident_share(sample_, step, real), by_chance) ? 1 : 0;
   }
 
   bool collapses(const MembershipStep<T>& step, const Prototypes<T>& prototypes, Index rung) {

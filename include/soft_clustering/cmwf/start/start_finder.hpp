@@ -23,6 +23,8 @@ class StartFinder {
   /// Whether there is nothing to search for: the centres are given, or too few rows differ.
   bool is_fixed() const { return seeds_.rows() < context_.options.n_clusters; }
 
+  bool samples_all_rows() const { return sample_.points().rows() == table_.points().range().total; }
+
   /// Whether the fit may go on to this rung.
   bool allows(Index rung) {
     return !is_fixed() && !context_.monitor.cancelled() &&
@@ -49,6 +51,7 @@ class StartFinder {
     sample_.set_aside({});
     has_rare_group_ = false;
     if (start.fence == FencedStart<T>().fence || context_.monitor.cancelled()) return;
+    if (start.holds_sample && samples_all_rows()) return;
     BlockScanner<T> table = table_.in(round_.geometry());
     std::vector<Index> outliers = rows_beyond(table, start.prototypes, start.fence);
     if (ranks().total(static_cast<double>(outliers.size())) == 0) return;

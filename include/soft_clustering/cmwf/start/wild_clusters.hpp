@@ -12,12 +12,13 @@
 namespace soft_clustering::detail {
 
 /// Fewer rows than this are no group, however close together.
-inline constexpr Index least_group = 3;
+inline constexpr Index least_rows_in_group = 3;
 
 /// A start, and the distance from its centres beyond which a row is an outlier.
 template <class T>
 struct FencedStart : Start<T> {
   double fence = std::numeric_limits<double>::max();
+  bool holds_sample = false;  // whether it is known that no row of the sample is beyond it
 };
 
 /// A search gives a centre to whatever lowers the objective most, and a few far rows often do. This
@@ -40,7 +41,10 @@ class WildClusterGuard {
       start = search.climb(seeds, rung);
       bulk = find_bulk(start.prototypes);
     }
-    if (sample_.aside().empty()) return {start, fence(bulk.radius, bulk.extent)};
+    if (sample_.aside().empty()) {
+      const double limit = fence(bulk.radius, bulk.extent);
+      return {start, limit, largest_of(bulk.sizes.nearest().distance) <= limit};
+    }
 
     std::vector<Index> movable = all_indices(k_);
     std::stable_sort(groups_.begin(), groups_.end(),
@@ -114,7 +118,7 @@ class WildClusterGuard {
       ++n_suspects_;
       const std::span<const Index> rows = bulk.sizes.rows(j);
       const double radius = bulk.sizes.radius(j);
-      if (sample_.points().count(rows) < least_group) {
+      if (sample_.points().count(rows) < least_rows_in_group) {
         strays_.insert(strays_.end(), rows.begin(), rows.end());
       } else if (radius < group_radius * distance) {
         groups_.push_back({start.prototypes.centers.row(j), bulk.sizes.weights()[j], radius});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 
 #include "soft_clustering/cmwf/weights/point_lanes.hpp"
@@ -15,6 +16,7 @@ struct StepBlock {
   const T* row_weights;
   T* scratch;  // two panels of as many columns
   bool want_memberships;
+  Index rows = std::numeric_limits<Index>::max();  // those after them have weight 0
 };
 
 /// Solves a block of points and returns their part of the objective. The weight is inlined behind
@@ -29,6 +31,11 @@ struct SolveBlock {
     V objective = 0;
     for (Index panel = 0; panel < block.distances.count; ++panel) {
       for (Index lane = 0; lane < panel_rows<T>; lane += V::size) {
+        if (panel * panel_rows<T> + lane >= block.rows) {
+          for (Index j = 0; j < block.distances.cols; ++j)
+            V(0).store(block.distances.column(panel, j) + lane);
+          continue;
+        }
         PointLanes<V> points(block.distances.column(panel, 0) + lane, block.distances.cols,
                              block.row_weights + panel * panel_rows<T> + lane, block.scratch,
                              block.want_memberships);

@@ -1,0 +1,103 @@
+// A copy of a sample in float, for work that need not be exact.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include "soft_clustering/cmwf/geometry/wide_distances.hpp"
+#include "soft_clustering/cmwf/passes/block_scanner.hpp"
+#include "soft_clustering/core/quantile.hpp"
+
+namespace soft_clustering::detail {
+
+/// Calls visit(first_row, distances) on all threads, for blocks of the rows of x.
+inline void scan_distances(PanelSpan<const float> x, const Matrix<float>& centers,
+                           const Threads& threads,
+                           const std::function<void(Index, PanelSpan<float>)>& visit) {
+  constexpr Index batch = 4;  // panels
+  constexpr Index height = panel_rows<float>;
+  const Index k = centers.rows();
+  const Index n_blocks = ceil_div(x.count, batch);
+  const double cycles = static_cast<double>(x.count * height * k) * (x.cols + 8) / 8;
+  std::vector<Panels<float>> buffers(threads.size());
+  threads.run(n_blocks, task_count(n_blocks, cycles), [&](const Task& task) {
+    Panels<float>& buffer = buffers[task.worker];
+    if (buffer.size() == 0) buffer = Panels<float>(batch * height, k | 1);
+    for (Index p = task.begin * batch; p < std::min(task.end * batch, x.count); p += batch) {
+      const Index count = std::min(batch, x.count - p);
+      const PanelSpan<float> out = buffer.span().panels(0, count).columns(0, k);
+      wide_distances<true>(x.panels(p, count), centers, out);
+      visit(p * height, out);
+    }
+  });
+}
+
+/// sums += weight (x - origin), for d floats.
+template <int Bytes>
+SOFT_CLUSTERING_INLINE void add_offset(const float* x, const float* origin, float weight, Index d,
+                                       float* sums) {
+  using V = simd::Pack<float, Bytes>;
+  Index f = 0;
+  for (; f + V::size <= d; f += V::size) {
+    mul_add(V::load(x + f) - V::load(origin + f), weight, V::load(sums + f)).store(sums + f);
+  }
+  for (; f < d; ++f) sums[f] += weight * (x[f] - origin[f]);
+}
+
+/// The rows of a sample that have weight, scaled so that a typical one is near 1.
+struct FloatRows {
+  template <class T>
+  explicit FloatRows(const BlockScanner<T>& sample) : threads(sample.points().settings().threads) {
+    constexpr double reach = 0x1p40;  // leaves room for sums of squares
+    const Points<T>& points = sample.points();
+    const PanelSpan<const T> x = points.upcoming(0, points.rows());
+    const Eigen::VectorXd all = sample.row_weights();
+    std::vector<Index> kept;
+    for (Index i = 0; i < all.size(); ++i) {
+      if (all[i] > 0) kept.push_back(i);
+    }
+    n = std::ssize(kept);
+    d = points.dims();
+    for (const Index i : kept) weights.push_back(all[i]);
+    unit = typical_size(x, kept);
+
+    const Index padded = ceil_div(n, panel_rows<float>) * panel_rows<float>;
+    by_rows = large_matrix<float>(d, n);
+    panels = Panels<float>(n, d);
+    const double factor = 1 / unit;
+    threads.for_each(padded, 4.0 * d, [&](Index i) {
+      const T* from = &x(kept[std::min(i, n - 1)], 0);
+      float* to = &panels.span()(i, 0);
+      for (Index f = 0; f < d; ++f) {
+        const auto cell =
+            static_cast<float>(std::clamp(from[f * panel_rows<T>] * factor, -reach, reach));
+        to[f * panel_rows<float>] = cell;
+        if (i < n) by_rows(f, i) = cell;
+      }
+    });
+  }
+
+  template <class T>
+  static double typical_size(PanelSpan<const T> x, const std::vector<Index>& rows) {
+    constexpr Index count = 31;
+    std::vector<double> sizes;
+    for (const Index s : Random(0).spread_sample(std::ssize(rows), count)) {
+      double largest = 0;
+      for (Index f = 0; f < x.cols; ++f)
+        largest = std::max<double>(largest, std::abs(x(rows[s], f)));
+      if (largest > 0) sizes.push_back(largest);
+    }
+    return sizes.empty() ? 1 : std::ldexp(1.0, std::ilogb(select_quantile(sizes, 0.5)));
+  }
+
+  Threads threads;
+  Index n = 0, d = 0;
+  double unit = 1;
+  std::vector<double> weights;
+  Matrix<float> by_rows;  // d x n
+  Panels<float> panels;   // n x d
+};
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,96 @@
+// The paths for many clusters and many features.
+#include "soft_clustering/any_fuzzy_c_means.hpp"
+#include "soft_clustering/metrics/adjusted_rand_index.hpp"
+#include "support/helpers.hpp"
+
+TEMPLATE_TEST_CASE("wide distances are exact, on a centre too, and for a lone row", "[cmwf]", float,
+                   double) {
+  const auto [d, k] = GENERATE(table<Index, Index>({{32, 12}, {45, 37}, {261, 15}}));
+  const double offset = GENERATE(0.0, 1e4);
+  CAPTURE(d, k, offset);
+  Random random(0);
+  const auto rounded = [](const MatrixXd& x) -> sc::Matrix<TestType> { return x.cast<TestType>(); };
+  const sc::CMWFModel<sc::weights::G1, TestType> model{
+      .centers = rounded(datasets::normal(k, d, random).array() + offset)};
+  const MatrixXd centers = model.centers.template cast<double>();
+  MatrixXd x = datasets::normal(70, d, random).array() + offset;
+  for (Index i = 0; i < 10; ++i) {
+    x.row(i) = centers.row(i) + std::pow(0.1, i) * i * datasets::normal(1, d, random);
+  }
+  x = rounded(x).template cast<double>();
+  const Eigen::ArrayXXd expected = datasets::distances(x, centers).cwiseAbs2();
+  at_every_vector_size([&] {
+    const MatrixXd found = model.distances(x);
+    const double tolerance = sizeof(TestType) == 8 ? 1e-11 : 1e-5;
+    CHECK(((found.array() - expected).abs() <= tolerance * expected).all());
+    const auto all = model.predict(x).memberships;
+    for (const Index i : {0, 1, 4, 69}) {
+      CHECK((model.predict(x.row(i)).memberships - all.row(i)).norm() < tolerance / 10);
+    }
+  });
+}
+
+TEST_CASE("a wide iteration matches the naive one", "[cmwf]") {
+  Random random(0);
+  const MatrixXd x = datasets::normal(30, 200, random);
+  const MatrixXd start = datasets::normal(22, 200, random);
+  const auto expected =
+      oracle::c_means_iteration(sc::weights::G1(), x, VectorXd::Ones(30), start, 0);
+  at_every_vector_size([&] {
+    sc::CMWFFuzzyCMeans fcm({.n_clusters = 22, .max_iter = 1, .init_centers = start});
+    CHECK(gap(fcm.fit(x).centers(), expected.centers) < 1e-9);
+  });
+}
+
+TEST_CASE("the search among many clusters finds each", "[cmwf]") {
+  const auto [n, d, k, unit, geometry] =
+      GENERATE(table<Index, Index, Index, double, std::string>({{1600, 2, 40, 1, "euclidean"},
+                                                                {9000, 3, 32, 1e100, "euclidean"},
+                                                                {1000, 37, 50, 1e-100, "euclidean"},
+                                                                {700, 20, 35, 1, "cosine"},
+                                                                {40, 5, 40, 1, "euclidean"}}));
+  CAPTURE(n, d, k, geometry);
+  const Dataset data = datasets::blobs(n, d, k, 0, 12);
+  const sc::CMWFOptions options{.n_clusters = k, .random_state = 0};
+  at_every_vector_size([&, unit = unit, geometry = geometry] {
+    const auto fcm = sc::make_fuzzy_c_means(options, {.geometry = geometry}).fit(unit * data.x);
+    CHECK(fcm.labels() == data.labels);
+    CHECK_FALSE(fcm.collapsed());
+  });
+}
+
+TEST_CASE("looking ahead ends at the plain iteration's optimum, with the same bits everywhere",
+          "[cmwf]") {
+  const MatrixXd x = datasets::blobs(2000, 20, 40, 0, 4).x;
+  Random random(0);
+  const VectorXd weights = datasets::normal(GENERATE(0, 2000), 1, random).cwiseAbs();
+  double last = 0;
+  const auto falls = [&](const sc::Progress& progress) {
+    return std::exchange(last, progress.objective) >= progress.objective || progress.iteration == 1;
+  };
+  sc::CMWFOptions options{.n_clusters = 40, .random_state = 0, .n_threads = 1, .observer = falls};
+  const auto fast = sc::CMWFFuzzyCMeans(options).fit(x, weights);
+  CHECK(fast.converged());
+  options.n_threads = 3;
+  sc::CMWFFuzzyCMeans blocks(options);
+  CHECK(gap(blocks.fit_in_blocks(x, weights).centers(), fast.centers()) == 0);
+  sc::CMWFFuzzyCMeans plain(
+      {.n_clusters = 40, .max_iter = 20, .tol = 0, .init_centers = fast.centers()}, fast.weight());
+  CHECK(plain.fit(x, weights).objective() == Approx(fast.objective()).epsilon(1e-6));
+}
+
+TEST_CASE("many clusters: a wild row, too few distinct rows, and noise", "[cmwf]") {
+  sc::CMWFFuzzyCMeans fcm({.n_clusters = 36, .random_state = 0});
+  Dataset data = datasets::blobs(720, 4, 36);
+  data.x(5, 2) = GENERATE(9999.0, 1e200);
+  CHECK(fcm.fit(data.x).outliers() == std::vector<Index>{5});
+  CHECK(sc::adjusted_rand_index(fcm.labels(), data.labels) > 0.99);
+
+  const MatrixXd copies = data.x.bottomRows(36).replicate(10, 1);
+  CHECK(fcm.fit(copies).objective() < 1e-20);
+  CHECK_FALSE(fcm.collapsed());
+  CHECK(fcm.fit(data.x.bottomRows(20).replicate(10, 1)).collapsed());
+
+  Random random(0);
+  CHECK(fcm.fit(datasets::normal(1500, 16, random)).collapsed());
+}
