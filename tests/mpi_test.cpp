@@ -98,3 +98,23 @@ TEMPLATE_TEST_CASE("what happens on one rank happens on all", "", sc::CMWFFuzzyC
               .stop_reason() == sc::StopReason::cancelled);
   }
 }
+
+TEST_CASE("distributed c-means has the same geometries and outliers") {
+  const std::string geometry(GENERATE(from_range(sc::AnyGeometry::names)));
+  const auto [n, k] = GENERATE(table<Index, Index>({{300, 4}, {20000, 4}, {1200, 33}}));
+  CAPTURE(geometry, n, k);
+  MatrixXd x = datasets::blobs(n, 4, k - 1, 0, 8).x;
+  x.middleRows(n / 2, 4).array() += 500;  // a rare group, for which K leaves room
+  x(1, 0) = x(n - 1, 2) = -9999;
+  const sc::CMWFOptions options{.n_clusters = k, .n_init = 1, .random_state = 0, .n_threads = 1};
+  const auto whole = sc::make_fuzzy_c_means(options, {.geometry = geometry}).fit(x);
+  const MatrixXd mine = world().share(x);
+  const auto spread =
+      sc::make_fuzzy_c_means(options, {.geometry = geometry}).fit(sc::mpi::Rows(mine));
+  CHECK(gap(spread.memberships(), world().share(whole.memberships())) < 1e-3);
+  CHECK(spread.objective() == Approx(whole.objective()).epsilon(1e-6));
+  if (geometry == "cosine" || geometry == "correlation") return;
+  CHECK(whole.outliers() == std::vector<Index>{1, n - 1});
+  if (world().rank == 0) CHECK(spread.outliers() == std::vector<Index>{1});
+  if (world().is_last()) CHECK(spread.outliers() == std::vector<Index>{mine.rows() - 1});
+}
