@@ -65,11 +65,11 @@ set_target_properties(kernel_tests_unoptimised PROPERTIES EXPORT_COMPILE_COMMAND
 add_test(NAME kernels_unoptimised COMMAND kernel_tests_unoptimised ${catch_flags})
 
 if(MPI_CXX_FOUND)
-  add_test_program(mpi_tests mpi_test.cpp)
-  target_link_libraries(mpi_tests PRIVATE MPI::MPI_CXX)
+  target_sources(estimator_tests PRIVATE mpi_test.cpp)
+  target_link_libraries(estimator_tests PRIVATE MPI::MPI_CXX)
   foreach(ranks 2 3)
     add_test(NAME mpi_${ranks}_ranks COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-                                             $<TARGET_FILE:mpi_tests> ${catch_flags})
+                                             $<TARGET_FILE:estimator_tests> "[mpi]" ${catch_flags})
     # Open MPI: allow containers and more ranks than cores, and stay on this machine.
     set_tests_properties(mpi_${ranks}_ranks PROPERTIES TIMEOUT 120 ENVIRONMENT
       "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_btl=^tcp,openib;OMPI_MCA_btl_vader_single_copy_mechanism=none")

@@ -41,7 +41,7 @@ static_assert(can_be_rows<Eigen::Block<MatrixXd>> && can_be_rows<Eigen::Map<cons
 static_assert(!can_be_rows<MatrixXd> && !can_be_rows<const MatrixXd> &&
               !can_be_rows<Eigen::Matrix3d> && !can_be_rows<Eigen::Ref<const MatrixXd>>);
 
-TEST_CASE("distributed c-means equals the fit in memory") {
+TEST_CASE("distributed c-means equals the fit in memory", "[.mpi]") {
   Random random(0);
   const MatrixXd x =
       with_missing_cells(datasets::blobs(GENERATE(200, 20000), 4, 5, 0, 5).x, 0.05, random);
@@ -57,7 +57,7 @@ TEST_CASE("distributed c-means equals the fit in memory") {
   CHECK(spread.objective() == Approx(whole.objective()).epsilon(1e-9));
 }
 
-TEST_CASE("distributed EVCLUS equals the fit in memory") {
+TEST_CASE("distributed EVCLUS equals the fit in memory", "[.mpi]") {
   const MatrixXd x = datasets::blobs(GENERATE(200, 20000), 4, 4, 0, 5).x;
   const sc::EVCLUSOptions options{.n_clusters = 4,
                                   .random_state = 0,
@@ -70,7 +70,7 @@ TEST_CASE("distributed EVCLUS equals the fit in memory") {
   CHECK(spread.stress() == Approx(whole.stress()).epsilon(1e-6));
 }
 
-TEMPLATE_TEST_CASE("what happens on one rank happens on all", "", sc::CMWFFuzzyCMeans<>,
+TEMPLATE_TEST_CASE("what happens on one rank happens on all", "[.mpi]", sc::CMWFFuzzyCMeans<>,
                    sc::EVCLUS<>) {
   MatrixXd mine = world().share(datasets::blobs(9000, 2, 3).x);
   SECTION("bad input") {
@@ -99,8 +99,9 @@ TEMPLATE_TEST_CASE("what happens on one rank happens on all", "", sc::CMWFFuzzyC
   }
 }
 
-TEST_CASE("distributed c-means has the same geometries and outliers") {
-  const std::string geometry(GENERATE(from_range(sc::AnyGeometry::names)));
+TEST_CASE("distributed c-means has the same geometries and outliers", "[.mpi]") {
+  const std::string geometry =
+      GENERATE(as<std::string>(), "euclidean", "cosine", "correlation", "elliptic");
   const auto [n, k] = GENERATE(table<Index, Index>({{300, 4}, {20000, 4}, {1200, 33}}));
   CAPTURE(geometry, n, k);
   MatrixXd x = datasets::blobs(n, 4, k - 1, 0, 8).x;
