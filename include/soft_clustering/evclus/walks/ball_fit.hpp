@@ -21,6 +21,7 @@ struct BallState {
   double spread = 0;                       // the mean D² of all
   double dispersion = 0;                   // the variance of D² over its cluster's spread
   double scatter = 0;                      // the mean of each object's least D², capped
+  bool one_spread = false;                 // whether all clusters are held to `spread`
 };
 
 class BallFit {
@@ -62,7 +63,8 @@ class BallFit {
     });
   }
 
-  BallState mixture(BallState start) {
+  BallState mixture(BallState start, bool one_spread) {
+    start.one_spread = one_spread;
     return iterate(std::move(start),
                    [&](const BallState& state) { return chances(state, gaussian(state)); });
   }
@@ -80,7 +82,7 @@ class BallFit {
     const double half = dimensions(state) / 2;
     Balls balls{state.centres, {}, {}};
     for (std::size_t k = 0; k < state.sizes.size(); ++k) {
-      balls.levels.push_back(std::log(state.sizes[k]) - half * std::log(state.spreads[k]));
+      balls.levels.push_back(std::log(state.sizes[k] + prior_size) - half * std::log(state.spreads[k]));
       balls.steepness.push_back(half / state.spreads[k] * shrinkage(state.sizes[k]));
     }
     return balls;
@@ -134,7 +136,7 @@ class BallFit {
   static constexpr int most_passes = 60;
   static constexpr double settled = 1e-3;      // the mean change of an object's chances
   static constexpr double negligible = 1e-4;   // a chance that moves no centre
-  static constexpr double prior_size = 10;     // objects' worth of belief that spreads are equal
+  static constexpr double prior_size = 10;     // objects' worth of belief that clusters are alike
   static constexpr double trusted_spread = 4;  // standard deviations of D²
   static constexpr double least_spread = 1e-12, most_dimensions = 1e6;  // for heaps of copies
 
@@ -222,7 +224,7 @@ class BallFit {
     state.spreads.resize(n_clusters);
     state.dispersion = 0;
     for (Index k = 0; k < n_clusters; ++k) {
-      state.spreads[k] = (sums[k] + prior_size * state.spread) / (state.sizes[k] + prior_size);
+      state.spreads[k] = state.one_spread ? state.spread : (sums[k] + prior_size * state.spread) / (state.sizes[k] + prior_size);
       for (const auto& [i, weight] : shares[k]) {
         const double z = relative(state, k, i);
         own[i] += state.chances(k, i) * z;

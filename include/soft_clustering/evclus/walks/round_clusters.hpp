@@ -10,6 +10,7 @@
 
 #include "soft_clustering/evclus/walks/ball_fit.hpp"
 #include "soft_clustering/evclus/walks/neighbourhood.hpp"
+#include "soft_clustering/metrics/adjusted_rand_index.hpp"
 
 namespace soft_clustering::detail {
 
@@ -35,14 +36,19 @@ class RoundClusters {
     balls_ = fit_->alike(state_);
   }
 
-  /// Lets sizes and spreads differ, if the clusters then look Gaussian. If they do not, that
-  /// freedom goes into fitting their shape, and k-means is the safer guess.
+  /// Lets the sizes differ, or else the spreads too, if the clusters then look Gaussian. If they do
+  /// not, that freedom goes into fitting their shape, and k-means is the safer guess.
   void try_mixture() {
     constexpr double most_scatter = 1.1;  // more means another partition, not a better border
-    BallState mixed = fit_->mixture(state_);
-    if (mixed.scatter > most_scatter * state_.scatter || !fit_->looks_gaussian(mixed)) return;
-    state_ = std::move(mixed);
-    balls_ = fit_->gaussian(state_);
+    constexpr double least_agreement = 0.7;  // free spreads can part a core from its own halo
+    for (const bool one_spread : {true, false}) {
+      BallState mixed = fit_->mixture(state_, one_spread);
+      if (mixed.scatter > most_scatter * state_.scatter || !fit_->looks_gaussian(mixed)) continue;
+      if (!one_spread && adjusted_rand_index(likeliest(mixed.chances), likeliest(state_.chances)) < least_agreement) return;
+      state_ = std::move(mixed);
+      balls_ = fit_->gaussian(state_);
+      return;
+    }
   }
 
   /// K x nodes, with zeros for those that are set aside. `linked` says whether the links decide.
