@@ -70,17 +70,19 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     const auto make_optimiser = [&](const FocalSets& sets) {
       return std::make_unique<detail::PolicyOptimiser<Conflict, Gradient>>(k, sets, gradient_);
     };
-    auto [run, model, estimated, typical] =
+    auto [run, model, estimated, outliers, typical] =
         detail::EVCLUSFit(input, options_, seed, make_optimiser).run();
     CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(run.masses)), k,
                                    model.focal_sets, std::type_identity<Conflict>());
     SoftPartition<Scalar> soft{credal.pignistic()};
     soft.labels = detail::row_argmax(soft.memberships);
     Vector<Scalar> ignorance = credal.ignorance();
+    if (!model.walks) outliers = credal.outliers();
     result_ = Result{std::move(credal),
                      std::move(ignorance),
                      std::move(model),
                      std::move(typical),
+                     std::move(outliers),
                      run.objective,
                      estimated,
                      detail::has_empty_cluster(soft.labels, k, ranks),
@@ -124,6 +126,11 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
 
   /// Whether some cluster is the label of no object.
   bool collapsed() const { return result().collapsed; }
+
+  /// The rows, ascending, of the objects that are far from all clusters. Under Scaling::walks()
+  /// most of their mass is on Ω, or on ∅ if that is a focal set. Other scalings find them only with
+  /// ∅.
+  std::vector<Index> outliers() const { return result().outliers; }
 
   /// How many of the must-links and cannot-links the labels break.
   Index n_broken_links() const { return result().n_broken_links; }
@@ -186,6 +193,7 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     Vector<Scalar> ignorance;
     EVCLUSModel model;
     std::vector<std::vector<Index>> typical;
+    std::vector<Index> outliers;
     double stress;
     bool estimated, collapsed;
     Index n_broken_links;

@@ -94,6 +94,8 @@ TEST_CASE("one wild cell takes no cluster", "[evclus]") {
   const auto ev = sc::EVCLUS({.random_state = 0}).fit(x);
   CHECK(ari_of(ev.labels(), data) > 0.95);
   CHECK(ev.ignorance()[n] > 0.9);
+  CHECK(ev.outliers().back() == n);
+  CHECK(std::ssize(ev.outliers()) <= 2 + n / 500);
 }
 
 TEST_CASE("groups that are far, heavy-tailed or copied", "[evclus]") {

@@ -49,7 +49,7 @@ TEST_CASE("the nearest neighbours are those of a full sort", "[kernel]") {
   const sc::detail::StridedSource<double> source(d);
   const sc::detail::MatrixObjects objects(source, true);
   at_every_vector_size([&] {
-    const auto found = nearest(objects, objects, k, sc::detail::Threads(2));
+    const auto found = nearest_others(objects, k, sc::detail::Threads(2));
     for (Index i = 0; i < n; ++i) {
       std::vector<std::pair<double, Index>> expected, got;
       for (Index j = 0; j < n; ++j) {
@@ -61,6 +61,21 @@ TEST_CASE("the nearest neighbours are those of a full sort", "[kernel]") {
       REQUIRE(got == expected);
     }
   });
+}
+
+TEST_CASE("the triangle inequality rules out no neighbour", "[kernel]") {
+  Random random(0);
+  MatrixXd x = datasets::normal(1200, 2, random).array().cube();
+  if (GENERATE(false, true)) x = (50 * x).array().round();
+  const sc::detail::Threads threads(2);
+  const sc::detail::FeatureObjects objects(x, {sc::Metric::euclidean, false, threads});
+  const auto pruned = nearest_others(objects, 24, threads);
+  const auto all = nearest(objects, objects, 25, threads);
+  Index wrong = 0;
+  for (Index i = 0; i < 1200; ++i) {
+    for (Index s = 0; s < 24; ++s) wrong += pruned.slots(i)[s].d != all.slots(i)[s + 1].d;
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("dissimilarities alone give the distances to weighted means", "[kernel]") {
@@ -102,9 +117,12 @@ TEST_CASE("the quick joins and walks are those of their definitions", "[kernel]"
 
   const MatrixXd step = volume.cwiseInverse().asDiagonal() *
                         (weights + MatrixXd((volume - column(graph.degree)).asDiagonal()));
-  const MatrixXd start = sc::detail::certain(pieces, count).transpose();
-  CHECK(gap(walk(graph, pieces, count, 2).transpose(),
-            step.lazyProduct(step.lazyProduct(start).eval())) < 1e-3);
+  const MatrixXd start = sc::detail::SparseChances(pieces).dense(count).transpose();
+  CHECK(
+      gap(step_back(graph, step_back(graph, sc::detail::SparseChances(pieces), count, 0), count, 0)
+              .dense(count)
+              .transpose(),
+          step.lazyProduct(step.lazyProduct(start).eval())) < 1e-12);
 
   const MatrixXd squares = datasets::distances(x, x).array().square();
   CHECK(same_partition(sc::detail::ward(squares, std::vector<double>(40, 1), 4),

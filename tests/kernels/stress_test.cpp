@@ -3,8 +3,8 @@
 #include "soft_clustering/evclus/objective/dense_stress.hpp"
 #include "soft_clustering/evclus/objective/gapped_stress.hpp"
 #include "soft_clustering/evclus/objective/list_stress.hpp"
+#include "soft_clustering/evclus/objective/low_rank_matrix.hpp"
 #include "soft_clustering/evclus/optimise/descend.hpp"
-#include "soft_clustering/evclus/scaling/walk_scale.hpp"
 #include "support/helpers.hpp"
 
 namespace {
@@ -105,7 +105,7 @@ TEST_CASE("the gradient matches central differences", "[kernel]") {
     const sc::detail::Profiles profiles{random_masses(35, 3, random).transpose(),
                                         {typicality.begin(), typicality.end()}};
     const MatrixXd likeliest =
-        sc::detail::certain(sc::detail::likeliest(profiles.chances), 3).transpose();
+        sc::detail::SparseChances(sc::detail::likeliest(profiles.chances)).dense(3).transpose();
     const sc::detail::WalkScale scale(profiles, sets, likeliest);
     at_every_vector_size([&] {
       sc::detail::DenseStress stress(

@@ -31,6 +31,10 @@ class Neighbours {
 
   std::span<Neighbour> slots(Index i) { return {all_.data() + i * k_, all_.data() + (i + 1) * k_}; }
 
+  std::span<const Neighbour> slots(Index i) const {
+    return {all_.data() + i * k_, all_.data() + (i + 1) * k_};
+  }
+
   /// At most `most` of them. There are fewer where pairs are unknown.
   std::span<const Neighbour> of(Index i, Index most = std::numeric_limits<Index>::max()) const {
     const Neighbour* first = all_.data() + i * k_;
@@ -89,7 +93,7 @@ struct ShortList {
   }
 };
 
-/// The k nearest `references` of each object. If both are the same set, none is its own neighbour.
+/// The k nearest `references` of each object.
 inline Neighbours nearest(const Objects& objects, const Objects& references, Index k,
                           const Threads& threads) {
   constexpr Index height = Objects::height;
@@ -107,8 +111,6 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
       std::replace_if(strip.data, strip.column(0, strip.cols), is_nan<double>, Neighbour::unknown);
     for (Index c = 0; rows < height && c < strip.cols; ++c)
       std::fill(strip.column(0, c) + rows, strip.column(0, c + 1), Neighbour::unknown);
-    for (Index r = 0; &objects == &references && r < rows; ++r)
-      strip(r, row + r) = Neighbour::unknown;
     simd::dispatch_with_subnormals<ShortList>(PanelSpan<const double>(strip), k, scratch.data(),
                                               &lists[0]);
     for (Index r = 0; r < rows; ++r) {

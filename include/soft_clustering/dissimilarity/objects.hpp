@@ -147,8 +147,8 @@ inline void scan_triangle(const Objects& objects, const Threads& threads,
                           const std::function<void(const TriangleTile&)>& visit) {
   const Index n = objects.size();
   const Index strips = strip_count(objects);
-  const bool small = task_count(strips, objects.cycles() * n * n / 2) == 1;
-  threads.run(strips, small ? 1 : strips, [&](const Task& task) {
+  const bool brief = task_count(strips, objects.cycles() * n * n / 2) == 1;
+  threads.run(strips, brief ? 1 : strips, [&](const Task& task) {
     alignas(64) double buffer[Objects::height * TriangleTile::width];
     for (Index index = task.begin; index < task.end; ++index) {
       const Index strip = strips - 1 - index;  // the longest first, so that threads end together

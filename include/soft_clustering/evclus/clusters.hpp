@@ -32,7 +32,7 @@ inline std::vector<Index> order_of_appearance(const Eigen::MatrixXd& masses, Ind
 /// Pairs each cluster with the two that share the most mass with it, if any do.
 inline std::vector<std::pair<int, int>> neighbouring_pairs(const Eigen::MatrixXd& masses,
                                                            Index n_clusters) {
-  constexpr double least_shared = 1e-3;  // a thousandth of an object
+  constexpr double least_shared = 0.01;  // one object with a chance of 1% gives that
   std::vector<std::pair<int, int>> pairs;
   for (int a = 0; a < n_clusters; ++a) {
     std::vector<double> shared(n_clusters);

@@ -16,6 +16,7 @@ struct EVCLUSResult {
   MassRun run;  // with a row for each object of this process, and the stress as its objective
   EVCLUSModel model;
   bool estimated = false;
+  std::vector<Index> outliers{};              // under walks, among the objects of this process
   std::vector<std::vector<Index>> typical{};  // each cluster's references, the most typical first
 };
 
@@ -106,13 +107,18 @@ class EVCLUSFit {
       model.features = gather_rows(*input_.source(), RowRange(*input_.source()), model.references,
                                    context_.threads);
     }
-    const bool estimated = model.masses.rows() < model.n_objects;
-    if (estimated) {
-      place_all(model, *problem.references(), optimiser, run);
-    } else {
-      run.masses = take_rows(model.masses, all_indices(input_.n_local(), input_.first_row()));
+    EVCLUSResult result{std::move(run), std::move(model)};
+    result.estimated = result.model.masses.rows() < result.model.n_objects;
+    if (result.estimated) {
+      place_all(*problem.references(), optimiser, result);
+      return result;
     }
-    return {std::move(run), std::move(model), estimated};
+    const std::vector<Index> own = all_indices(input_.n_local(), input_.first_row());
+    result.run.masses = take_rows(result.model.masses, own);
+    for (Index i = 0; result.model.walks && i < std::ssize(own); ++i) {
+      if (result.model.walks->profiles.is_outlier(own[i])) result.outliers.push_back(i);
+    }
+    return result;
   }
 
   void number_clusters(EVCLUSResult& result) const {
@@ -155,14 +161,19 @@ class EVCLUSFit {
   }
 
   /// An object with a link is a reference, and keeps the masses that heed it.
-  void place_all(const EVCLUSModel& model, const Objects& references, const Optimiser& optimiser,
-                 MassRun& run) const {
+  void place_all(const Objects& references, const Optimiser& optimiser,
+                 EVCLUSResult& result) const {
+    const EVCLUSModel& model = result.model;
+    MassRun& run = result.run;
     Placement::Sums sums;
     ranks_.together([&] {
       Placement placed = place(*input_.objects(), references, model,
                                optimiser.conflicts(model.masses), context_.threads);
       sums = placed.total();
       run.masses = std::move(placed.masses);
+      for (Index i = 0; i < std::ssize(placed.is_outlier); ++i) {
+        if (placed.is_outlier[i] != 0) result.outliers.push_back(i);
+      }
     });
     const double norm = ranks_.total(sums.norm);
     const double misfit = std::max(norm + ranks_.total(sums.excess), 0.0);

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "soft_clustering/evclus/extend/placement.hpp"
-#include "soft_clustering/evclus/scaling/walk_scale.hpp"
+#include "soft_clustering/evclus/objective/low_rank_matrix.hpp"
+#include "soft_clustering/evclus/objective/panel_products.hpp"
 
 namespace soft_clustering::detail {
 
@@ -15,10 +16,10 @@ inline Placement place(const Objects& objects, const Objects& references, const 
                        const WalkScale& scale, const Eigen::MatrixXd& conflicts,
                        const Threads& threads) {
   const Panels<double> w(conflicts);
-  const Panels<double> z = scale.factors(evidence.profiles);
+  const LowRankMatrix delta(scale, evidence.profiles, threads);
   const Eigen::MatrixXd gram = inner_products(w.span(), w.span(), threads);
-  const Eigen::MatrixXd wz = inner_products(w.span(), z.span(), threads);
-  const Eigen::MatrixXd zz = inner_products(z.span(), z.span(), threads);
+  const Eigen::MatrixXd wz = delta.project(w.span());
+  const Eigen::MatrixXd zz = delta.gram();
   const Profiler profile(evidence, references, threads);
   const std::vector<Index> homes = profile.cells().locate(objects, threads);
 
@@ -27,6 +28,7 @@ inline Placement place(const Objects& objects, const Objects& references, const 
   const Index n = objects.size();
   const Index blocks = ceil_div(n, std::clamp(ceil_div(n, least_blocks), least_block, most_block));
   Placement placed(n, evidence.profiles.chances.rows(), gram.cols(), blocks);
+  placed.is_outlier.resize(n);
   threads.run(n, blocks, [&](const Task& task) {
     const Index count = task.end - task.begin;
     const Profiles found = profile(*objects.part(all_indices(count, task.begin)),
@@ -34,6 +36,7 @@ inline Placement place(const Objects& objects, const Objects& references, const 
     SimplexQp qp(gram.cols());
     std::vector<double> own(scale.rank()), targets(gram.cols());
     for (Index s = 0; s < count; ++s) {
+      placed.is_outlier[task.begin + s] = found.is_outlier(s) ? 1 : 0;
       scale.factor(found, s, own);
       for (Index r = 0; r < scale.rank(); ++r) own[r] *= scale.signs()[r];
       std::fill(targets.begin(), targets.end(), 0);

@@ -42,6 +42,7 @@ class Placement {
   }
 
   Eigen::MatrixXd masses;
+  std::vector<char> is_outlier;           // for each object, under walks
   struct alignas(64) TaskSums : Sums {};  // a cache line each
   std::vector<TaskSums> sums;
 

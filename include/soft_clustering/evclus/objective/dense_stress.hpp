@@ -21,6 +21,7 @@ class DenseStress : public Stress {
   DenseStress(std::unique_ptr<ScaledMatrix> delta, const Threads& threads)
       : delta_(std::move(delta)), threads_(threads) {
     norm_ = delta_->sum_of_squares();
+    own_error_ = delta_->own_error();
     partners_ = static_cast<double>(delta_->size() - 1);
   }
 

@@ -55,7 +55,7 @@ struct PairGraph {
 
   /// The pairs among some of the objects, which are numbered anew.
   PairList among(const std::vector<Index>& rows) const {
-    PairList list{std::ssize(rows)};
+    PairList list{static_cast<Index>(rows.size())};
     std::vector<Index> number(n, -1);
     for (Index s = 0; s < list.n_objects; ++s) {
       number[rows[s]] = s;

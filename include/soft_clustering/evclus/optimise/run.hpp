@@ -43,7 +43,8 @@ struct Incumbent {
 
   bool is_small(double change, double fraction) const {
     constexpr double float_offset = 1e-7;  // below this, a stress on float tiles is not known
-    return change <= fraction * std::max(best.objective, float_offset);
+    return change <=
+           fraction * std::max({best.objective, float_offset, objective.stress.own_error()});
   }
 
   Objective objective;

@@ -21,9 +21,10 @@ inline void sweep(const Stress& stress, const Eigen::MatrixXd& masses,
   const Index sets = masses.cols();
   const double factor = control.rate() * stress.norm() / 2;
   const double momentum = control.momentum();
+  const double negligible = stress.own_error() / 100;
   next.resize(n, sets);
   threads.run(n, task_count(n, SimplexQp::cycles(sets) * n), [&](const Task& task) {
-    SimplexQp qp(sets);
+    SimplexQp qp(sets, negligible);
     Eigen::MatrixXd buffer;
     for (Index i = task.begin; i < task.end; ++i) {
       const Eigen::MatrixXd& curvature = stress.curvature(i, buffer);
@@ -56,8 +57,8 @@ void sweep_until_settled(Incumbent<Objective>& state, const Threads& threads) {
     const double after = state.evaluate_trial();
     state.keep_trial_if_best(after);
     state.count_iteration();
-    const bool small = state.is_small(std::abs(before - after), state.limits.tol);
-    if (control.settled_after(after < before, small) && state.limits.tol > 0) {
+    const bool slight = state.is_small(std::abs(before - after), state.limits.tol);
+    if (control.settled_after(after < before, slight) && state.limits.tol > 0) {
       best.stop_reason = StopReason::converged;
       return;
     }

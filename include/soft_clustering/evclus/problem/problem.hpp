@@ -58,10 +58,7 @@ inline void make_ignorant(Eigen::MatrixXd& masses, Index i, Index n_clusters) {
 
 /// The nearest labels that keep the links, as far as that can be found.
 inline Labels keeping(const Links& links, const Labels& labels, Index n_clusters) {
-  if (links.empty()) return labels;
-  Eigen::MatrixXd chances = certain(labels, n_clusters);
-  Reconciler(links, labels.size())(chances);
-  return likeliest(chances);
+  return Reconciler(links, labels.size())(SparseChances(labels), n_clusters).likeliest();
 }
 
 }  // namespace soft_clustering::detail

@@ -13,8 +13,6 @@
 #include <vector>
 
 #include "soft_clustering/credal/focal_sets.hpp"
-#include "soft_clustering/evclus/objective/panel_products.hpp"
-#include "soft_clustering/evclus/objective/scaled_matrix.hpp"
 #include "soft_clustering/evclus/walks/evidence.hpp"
 
 namespace soft_clustering::detail {
@@ -60,17 +58,6 @@ class WalkScale {
     z[k_] = squares > 0 ? t * (1 - doubt(p)) : 0;
     if (squares > 0) multiply(z.first(k_), z[k_] / std::sqrt(squares));
     if (has_empty_set_) std::tie(z[k_ + 1], z[k_ + 2]) = std::pair(1.0, t);
-  }
-
-  Panels<double> factors(const Profiles& profiles) const {
-    Panels<double> all(profiles.chances.cols(), rank());
-    all.fill(0);
-    std::vector<double> z(rank());
-    for (Index i = 0; i < profiles.chances.cols(); ++i) {
-      factor(profiles, i, z);
-      for (Index r = 0; r < rank(); ++r) all.span()(i, r) = z[r];
-    }
-    return all;
   }
 
   double between(const Profiles& profiles, Index i, Index j) const {
@@ -123,51 +110,6 @@ class WalkScale {
   std::vector<double> signs_;
   std::vector<Link> pairs_;
   std::vector<Index> column_of_;  // of the masses, for each of the walks' clusters
-};
-
-/// Z diag(signs) Zᵀ without its diagonal. A product with it is linear in n.
-class LowRankMatrix : public ScaledMatrix {
- public:
-  LowRankMatrix(const WalkScale& scale, const Profiles& profiles, const Threads& threads)
-      : z_(scale.factors(profiles)),
-        signs_(scale.signs()),
-        diagonal_(profiles.chances.cols()),
-        threads_(threads) {
-    for (Index r = 0; r < scale.rank(); ++r) {
-      for (Index i = 0; i < std::ssize(diagonal_); ++i)
-        diagonal_[i] += signs_[r] * z_.span()(i, r) * z_.span()(i, r);
-    }
-  }
-
-  Index size() const override { return std::ssize(diagonal_); }
-
-  double sum_of_squares() const override {
-    const Eigen::MatrixXd gram = inner_products(z_.span(), z_.span(), threads_);
-    double total = 0;
-    for (Index b = 0; b < gram.cols(); ++b) {
-      for (Index a = 0; a < gram.rows(); ++a)
-        total += signs_[a] * signs_[b] * gram(a, b) * gram(a, b);
-    }
-    return std::max(total - squared_norm(diagonal_), 0.0) / 2;
-  }
-
-  void add_product(PanelSpan<const double> x, PanelSpan<double> out) override {
-    Eigen::MatrixXd small = inner_products(z_.span(), x, threads_);
-    for (Index e = 0; e < small.size(); ++e) small(e) *= signs_[e % small.rows()];
-    detail::add_product(z_.span(), small, out, threads_);
-    for (Index i = 0; i < size(); ++i) {
-      // Only ∅ gives the diagonal more than rounding.
-      for (Index c = 0; std::abs(diagonal_[i]) > rounding && c < x.cols; ++c)
-        out(i, c) -= diagonal_[i] * x(i, c);
-    }
-  }
-
- private:
-  static constexpr double rounding = 1e-14;
-
-  Panels<double> z_;
-  std::vector<double> signs_, diagonal_;
-  Threads threads_;
 };
 
 }  // namespace soft_clustering::detail

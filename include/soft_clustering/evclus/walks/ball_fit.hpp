@@ -12,7 +12,7 @@ namespace soft_clustering::detail {
 
 /// What one pass finds about the centres that some chances give.
 struct BallState {
-  Eigen::MatrixXd chances;  // K x n
+  SparseChances chances;
   Centres centres{};
   Eigen::MatrixXd squares{};  // K x n: D² to each centre, as it would be without that object
   std::vector<double>
@@ -20,7 +20,7 @@ struct BallState {
   std::vector<double> sizes{}, spreads{};  // K: the weight, and the mean D²
   double spread = 0;                       // the mean D² of all
   double dispersion = 0;                   // the variance of D² over its cluster's spread
-  double scatter = 0;                      // the mean of each object's least D², capped
+  double scatter = 0;                      // the sum of D² to the own centres, each capped
   bool one_spread = false;                 // whether all clusters are held to `spread`
 };
 
@@ -31,8 +31,7 @@ class BallFit {
       : weights_(std::move(weights)),
         threads_(threads),
         squares_(objects, unit, threads),
-        reconcile_(links, objects.size()),
-        linked_(!links.empty()) {}
+        reconcile_(links, objects.size()) {}
 
   const MeanSquares& squares() const { return squares_; }
 
@@ -49,50 +48,38 @@ class BallFit {
 
   /// Every cluster must have an object, and keeps one.
   BallState k_means(const Labels& start, Index n_clusters) {
-    return iterate({certain(start, n_clusters)}, [&](const BallState& state) {
-      if (linked_) return certain(likeliest(chances(state, alike(state))), n_clusters);
-      Labels labels(start.size());
-      for (Index i = 0; i < labels.size(); ++i) {
-        double least = std::numeric_limits<double>::max();
-        for (int k = 0; k < n_clusters; ++k) {
-          const double square = state.squares(k, i) * shrinkage(state.sizes[k]);
-          if (square < least) std::tie(least, labels[i]) = std::pair(square, k);
-        }
-      }
-      return certain(labels, n_clusters);
+    return iterate({SparseChances(start)}, n_clusters, [&](const BallState& state) {
+      if (!reconcile_.has_links()) return alike(state, 1).chances(state.squares, threads_, true);
+      return SparseChances(chances(state, alike(state)).likeliest());
     });
   }
 
   BallState mixture(BallState start, bool one_spread) {
     start.one_spread = one_spread;
-    return iterate(std::move(start),
+    const Index n_clusters = start.squares.rows();
+    return iterate(std::move(start), n_clusters,
                    [&](const BallState& state) { return chances(state, gaussian(state)); });
   }
 
   /// Clusters of one size and spread, as k-means takes them.
-  Balls alike(const BallState& state) const {
-    const double steepness = dimensions(state) / (2 * state.spread);
+  static Balls alike(const BallState& state) { return alike(state, dimensions(state)); }
+  static Balls alike(const BallState& state, double dims) {
+    const double steepness = dims / (2 * state.spread);
     Balls balls{state.centres, std::vector<double>(state.sizes.size()), {}};
     for (const double size : state.sizes) balls.steepness.push_back(steepness * shrinkage(size));
     return balls;
   }
 
   /// Each with its own size and spread.
-  Balls gaussian(const BallState& state) const {
+  static Balls gaussian(const BallState& state) {
     const double half = dimensions(state) / 2;
     Balls balls{state.centres, {}, {}};
     for (std::size_t k = 0; k < state.sizes.size(); ++k) {
-      balls.levels.push_back(std::log(state.sizes[k] + prior_size) - half * std::log(state.spreads[k]));
+      balls.levels.push_back(std::log(state.sizes[k] + prior_size) -
+                             half * std::log(state.spreads[k]));
       balls.steepness.push_back(half / state.spreads[k] * shrinkage(state.sizes[k]));
     }
     return balls;
-  }
-
-  Eigen::MatrixXd chances(const BallState& state, const Balls& balls) const {
-    Eigen::MatrixXd found = state.squares;
-    balls.to_chances(found, threads_);
-    reconcile_(found);
-    return found;
   }
 
   /// ν, from the variance of each cluster along the line to the nearest other centre. Along that
@@ -119,11 +106,10 @@ class BallFit {
   /// their variance along any line. Other clusters seldom give the same ν both ways.
   bool looks_gaussian(const BallState& state) const {
     double dispersion = 0;
-    for (Index i = 0; i < state.chances.cols(); ++i) {
-      for (Index k = 0; k < state.chances.rows(); ++k) {
-        if (state.chances(k, i) == 0) continue;
+    for (Index i = 0; i < state.chances.size(); ++i) {
+      for (const auto& [k, chance] : state.chances.of(i)) {
         const double excess = relative(state, k, i) - 1;
-        dispersion += weights_[i] * state.chances(k, i) * excess * excess;
+        dispersion += weights_[i] * chance * excess * excess;
       }
     }
     // Two standard errors of that ratio in the plane, and some room for its bias.
@@ -134,8 +120,8 @@ class BallFit {
 
  private:
   static constexpr int most_passes = 60;
-  static constexpr double settled = 1e-3;      // the mean change of an object's chances
-  static constexpr double negligible = 1e-4;   // a chance that moves no centre
+  static constexpr double settled = 5e-4;  // the mean change of an object's chances
+  static constexpr double least_trust = 1e-4;
   static constexpr double prior_size = 10;     // objects' worth of belief that clusters are alike
   static constexpr double trusted_spread = 4;  // standard deviations of D²
   static constexpr double least_spread = 1e-12, most_dimensions = 1e6;  // for heaps of copies
@@ -145,6 +131,10 @@ class BallFit {
 
   static double relative(const BallState& state, Index k, Index i) {
     return state.squares(k, i) * shrinkage(state.sizes[k]) / state.spreads[k];
+  }
+
+  SparseChances chances(const BallState& state, const Balls& balls) const {
+    return reconcile_(balls.chances(state.squares, threads_), state.squares.rows());
   }
 
   /// Returns their sums before.
@@ -173,33 +163,40 @@ class BallFit {
     return between;
   }
 
-  BallState iterate(BallState state, const std::function<Eigen::MatrixXd(const BallState&)>& step) {
+  BallState iterate(BallState state, Index n_clusters,
+                    const std::function<SparseChances(const BallState&)>& step) {
     if (state.trust.empty()) state.trust.assign(weights_.size(), 1);
     for (int pass = 0;; ++pass) {
-      find_centres(state);
+      find_centres(state, n_clusters);
       find_spreads(state);
       if (pass == most_passes) return state;
-      Eigen::MatrixXd next = step(state);
-      if (!has_every_cluster(likeliest(next), next.rows())) return state;
-      double change = 0;
-      for (Index i = 0; i < next.cols(); ++i) {
-        double own = 0;
-        for (Index k = 0; k < next.rows(); ++k) own += std::abs(next(k, i) - state.chances(k, i));
-        change += weights_[i] * own;
-      }
-      if (change < settled * sum(weights_)) return state;
+      SparseChances next = step(state);
+      if (!has_every_cluster(next.likeliest(), n_clusters) || moved(state.chances, next) < settled)
+        return state;
       state.chances = std::move(next);
     }
   }
 
-  /// In many dimensions an object's own pull on a centre would outweigh the evidence.
-  void find_centres(BallState& state) {
-    Shares& shares = state.centres.shares = Shares(state.chances.rows());
-    for (Index i = 0; i < state.chances.cols(); ++i) {
-      for (Index k = 0; k < state.chances.rows(); ++k) {
-        if (state.chances(k, i) > negligible)
-          shares[k].push_back({i, state.chances(k, i) * weights_[i] * state.trust[i]});
+  /// The mean total variation.
+  double moved(const SparseChances& before, const SparseChances& after) const {
+    double kept = 0;
+    for (Index i = 0; i < before.size(); ++i) {
+      const SparseChances::Entry* now = after.of(i).data();
+      const SparseChances::Entry* end = now + after.of(i).size();
+      for (const auto& [k, chance] : before.of(i)) {  // both ascend
+        while (now != end && now->cluster < k) ++now;
+        if (now != end && now->cluster == k) kept += weights_[i] * std::min(chance, now->chance);
       }
+    }
+    return 1 - kept / sum(weights_);
+  }
+
+  /// In many dimensions an object's own pull on a centre would outweigh the evidence.
+  void find_centres(BallState& state, Index n_clusters) {
+    Shares& shares = state.centres.shares = Shares(n_clusters);
+    for (Index i = 0; i < state.chances.size(); ++i) {
+      for (const auto& [k, chance] : state.chances.of(i))
+        shares[k].push_back({i, chance * weights_[i] * state.trust[i]});
     }
     state.sizes = normalise(shares);
     state.squares = squares_.from_anchors(state.centres);
@@ -215,7 +212,7 @@ class BallFit {
     const Index n_clusters = state.squares.rows();
     const Shares& shares = state.centres.shares;
     const double total = sum(state.sizes);
-    std::vector<double> sums(n_clusters), own(weights_.size());
+    std::vector<double> sums(n_clusters);
     for (Index k = 0; k < n_clusters; ++k) {
       for (const auto& [i, weight] : shares[k]) sums[k] += weight * state.squares(k, i);
       sums[k] *= state.sizes[k] * shrinkage(state.sizes[k]);
@@ -224,21 +221,26 @@ class BallFit {
     state.spreads.resize(n_clusters);
     state.dispersion = 0;
     for (Index k = 0; k < n_clusters; ++k) {
-      state.spreads[k] = state.one_spread ? state.spread : (sums[k] + prior_size * state.spread) / (state.sizes[k] + prior_size);
+      state.spreads[k] =
+          state.one_spread ? state.spread
+                           : (sums[k] + prior_size * state.spread) / (state.sizes[k] + prior_size);
       for (const auto& [i, weight] : shares[k]) {
         const double z = relative(state, k, i);
-        own[i] += state.chances(k, i) * z;
         state.dispersion += weight * state.sizes[k] / total * (z - 1) * (z - 1);
       }
     }
     const double margin = trusted_spread * std::sqrt(state.dispersion);
     state.scatter = 0;
     for (Index i = 0; i < state.squares.cols(); ++i) {
-      const double share = own[i] > 1 + margin ? (1 + margin) / own[i] : 1;
-      state.trust[i] = std::max(share * share, negligible);
-      const Values squares = column(state.squares, i);
-      state.scatter +=
-          weights_[i] * std::min(squares[place_of_least(squares)], state.spread * (1 + 3 * margin));
+      double own = 0;
+      double square = state.spread * (1 + 3 * margin);
+      for (const auto& [k, chance] : state.chances.of(i)) {
+        own += chance * relative(state, k, i);
+        square = std::min(square, state.squares(k, i));
+      }
+      const double share = own > 1 + margin ? (1 + margin) / own : 1;
+      state.trust[i] = std::max(share * share, least_trust);
+      state.scatter += weights_[i] * square;
     }
   }
 
@@ -246,7 +248,6 @@ class BallFit {
   Threads threads_;
   MeanSquares squares_;
   Reconciler reconcile_;
-  bool linked_;
 };
 
 }  // namespace soft_clustering::detail

@@ -7,41 +7,21 @@
 
 #include "soft_clustering/core/vectors.hpp"
 #include "soft_clustering/evclus/links.hpp"
+#include "soft_clustering/evclus/walks/sparse_chances.hpp"
 
 namespace soft_clustering::detail {
 
-/// A column of zeros for the label -1.
-inline Eigen::MatrixXd certain(const Labels& labels, Index n_clusters) {
-  Eigen::MatrixXd chances = Eigen::MatrixXd::Zero(n_clusters, labels.size());
-  for (Index i = 0; i < labels.size(); ++i) {
-    if (labels[i] >= 0) chances(labels[i], i) = 1;
-  }
-  return chances;
-}
+/// A chance below 3e-4 of the best counts as 0.
+inline constexpr double log_of_negligible = -8;
 
-/// -1 for a column of zeros.
 inline Labels likeliest(const Eigen::MatrixXd& chances) {
-  Labels labels(chances.cols());
-  for (Index i = 0; i < labels.size(); ++i) {
-    const Index k = place_of_largest(column(chances, i));
-    labels[i] = chances(k, i) > 0 ? static_cast<int>(k) : -1;
-  }
-  return labels;
+  return SparseChances(chances).likeliest();
 }
 
 inline bool has_every_cluster(const Labels& labels, Index n_clusters) {
   std::vector<bool> seen(n_clusters + 1);
   for (const int label : entries(labels)) seen[label + 1] = true;
   return std::find(seen.begin() + 1, seen.end(), false) == seen.end();
-}
-
-/// Turns logarithms into probabilities. Those that are negligible become exactly 0.
-inline void exponentiate(std::span<double> logs) {
-  constexpr double negligible = -16;
-  const double top = logs[place_of_largest(logs)];
-  double total = 0;
-  for (double& x : logs) total += x = x - top < negligible ? 0 : std::exp(x - top);
-  for (double& x : logs) x /= total;
 }
 
 /// Conditions chances on the links. Objects that must be together pool their evidence, and groups
@@ -63,9 +43,11 @@ class Reconciler {
     apart_.erase(std::unique(apart_.begin(), apart_.end()), apart_.end());
   }
 
-  void operator()(Eigen::MatrixXd& chances) const {
-    if (objects_.empty()) return;
-    const Index k = chances.rows();
+  bool has_links() const { return !objects_.empty(); }
+
+  SparseChances operator()(SparseChances given, Index k) const {
+    if (objects_.empty()) return given;
+    Eigen::MatrixXd chances = given.dense(k);
     Eigen::MatrixXd beliefs = Eigen::MatrixXd::Zero(k, n_groups_);  // as logarithms
     for (std::size_t s = 0; s < objects_.size(); ++s) {
       for (Index c = 0; c < k; ++c)
@@ -86,13 +68,23 @@ class Reconciler {
       }
     }
     for (Index g = 0; g < n_groups_; ++g) exponentiate(column(beliefs, g));
+    for (double& chance : entries(beliefs))
+      chance = chance < std::exp(log_of_negligible) ? 0 : chance;
     for (std::size_t s = 0; s < objects_.size(); ++s)
       std::copy_n(&beliefs(0, group_[s]), k, &chances(0, objects_[s]));
+    return SparseChances(chances);
   }
 
  private:
-  static constexpr double surprise = 1e-3;  // the chance that a sure object is elsewhere after all
+  static constexpr double surprise = 3e-4;  // the chance that a sure object is elsewhere after all
   static constexpr int rounds = 8;          // messages then cross all but the longest chains
+
+  static void exponentiate(std::span<double> logs) {
+    const double top = largest_of(logs);
+    double total = 0;
+    for (double& x : logs) total += x = std::exp(x - top);
+    multiply(logs, 1 / total);
+  }
 
   std::vector<Index> objects_, group_;
   Index n_groups_ = 0;

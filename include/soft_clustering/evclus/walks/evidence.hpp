@@ -16,7 +16,16 @@ namespace soft_clustering::detail {
 struct Profiles {
   Eigen::MatrixXd chances{};         // K x n, in the walks' own order of the clusters
   std::vector<double> typicality{};  // n: from 1 amid other objects to almost 0 far from all
+
+  bool is_outlier(Index i) const { return typicality[i] < 0.5; }
 };
+
+/// Up to this many times a neighbour's radius, an object is wholly typical.
+inline double usual_excess(double tolerance) {
+  constexpr double least_tolerance = 1.5;  // even in many dimensions, some come up to 1.25 radii
+  constexpr double power = 0.6;            // so that at its square, the tolerance is well past
+  return std::pow(std::max(tolerance, least_tolerance), power);
+}
 
 struct Evidence {
   Profiles profiles{};
@@ -81,9 +90,8 @@ class Profiler {
     const Index k = evidence_.profiles.chances.rows();
     Profiles found{{}, std::vector<double>(objects.size(), 1)};
     if (balls_) {
-      found.chances =
-          MeanSquares(*anchors_, evidence_.unit, Threads(1)).from(objects, balls_->centres);
-      balls_->to_chances(found.chances, Threads(1));
+      const MeanSquares squares(*anchors_, evidence_.unit, Threads(1));
+      found.chances = balls_->chances(squares.from(objects, balls_->centres), Threads(1)).dense(k);
     } else {
       found.chances.resize(k, objects.size());
     }
@@ -128,17 +136,15 @@ class Profiler {
     multiply(chances, 1 / total);
   }
 
-  /// It falls with the distance from the reference whose radius the object exceeds least.
+  /// It falls with the distance from the reference whose radius the object exceeds least, to
+  /// nothing at the square of the usual excess.
   double typicality(std::span<const Neighbour> others) const {
-    constexpr double least_tolerance = 1.5;        // new objects of a cluster come up to 1.25 radii
-    constexpr double usual = 0.6, stranger = 1.2;  // powers of the tolerance
     constexpr double trace = 0.01;  // so that an outlier's label is its nearest cluster
     double excess = std::numeric_limits<double>::max();
     for (const auto& [d, j] : others) excess = std::min(excess, d / evidence_.radii[j]);
     if (excess <= 1) return 1;
-    const double power =
-        std::log(excess) / std::log(std::max(evidence_.tolerance, least_tolerance));
-    return std::clamp((stranger - power) / (stranger - usual), trace, 1.0);
+    return std::clamp(2 - std::log(excess) / std::log(usual_excess(evidence_.tolerance)), trace,
+                      1.0);
   }
 
   const Evidence& evidence_;

@@ -24,22 +24,19 @@ class EvidenceGatherer {
         threads_(threads),
         shapes_(find_all_shapes()),
         round_(around, terrain_, shapes_[0], k_, most_anchors, threads),
-        round_labels_(likeliest(round_.chances(false))) {}
+        round_labels_(round_.chances().likeliest()) {}
 
   /// How often a step leaves one of the round clusters.
   double leakage() const { return terrain_.leakage(round_labels_, k_, judging_toll); }
 
   Evidence gather() {
-    constexpr int steps = 3;  // more would blur the small clusters of many dimensions
     const Labels& shapes = most_agreed_shapes();
     if (k_ < n_clusters_ || beats_round_clusters(shapes)) {
-      Eigen::MatrixXd chances = walk(terrain_.views[0]->graph, shapes, n_clusters_, steps);
-      Reconciler(around_.links(), chances.cols())(chances);
-      if (k_ == 1) chances.setConstant(1 / static_cast<double>(n_clusters_));
-      return complete(std::move(chances), std::nullopt);
+      return complete(walk_to_cores(terrain_.views[0]->graph, terrain_.density.scale, shapes, k_),
+                      std::nullopt);
     }
     round_.try_mixture();
-    return complete(round_.chances(true), round_.balls());
+    return complete(round_.chances(), round_.balls());
   }
 
  private:
@@ -118,41 +115,72 @@ class EvidenceGatherer {
       if (pins[k] < 0 || chances(k, i) > chances(k, pins[k])) pins[k] = i;
     };
     for (Index i = 0; i < labels.size(); ++i) {
-      if (labels[i] >= 0) offer(i, labels[i]);
+      if (kept_[i]) offer(i, labels[i]);
     }
     for (int k = 0; k < k_; ++k) {
       const bool empty = pins[k] < 0;
       for (Index i = 0; empty && i < labels.size(); ++i) {
-        if (labels[i] >= 0 && pins[labels[i]] != i) offer(i, k);
+        if (kept_[i] && pins[labels[i]] != i) offer(i, k);
       }
       labels[pins[k]] = k;
       for (Index c = 0; c < n_clusters_; ++c) chances(c, pins[k]) = c == k ? 1 : 0;
     }
   }
 
+  /// Those that were set aside, and those that are far sparser than the rest of their cluster, such
+  /// as a bridge to another. They are profiled as new objects are, and vouch for none.
+  std::vector<Index> find_strays(const Labels& labels) const {
+    const Density& density = terrain_.density;
+    std::vector<std::vector<double>> radii(n_clusters_);
+    for (Index i = 0; i < labels.size(); ++i) {
+      if (kept_[i]) radii[labels[i]].push_back(density.radius[i]);
+    }
+    std::vector<double> fences;
+    for (std::vector<double>& own : radii) {
+      // In a handful of objects, each may be the one that holds the cluster.
+      const bool handful = std::ssize(own) <= Horizon::most;
+      fences.push_back(handful ? Neighbour::unknown
+                               : usual_excess(density.tolerance) *
+                                     select_quantile(own, Isolation::ordinary));
+    }
+    constexpr double wide =
+        0.1;  // of the whole; the tail of a large cluster is sparse, but less so
+    const std::vector<Index> linked = around_.links().objects();
+    std::vector<Index> strays;
+    for (Index i = 0; i < labels.size(); ++i) {
+      const bool sparse = kept_[i] && density.radius[i] > fences[labels[i]] &&
+                          density.radius[i] > wide * around_.distinct().remoteness[i];
+      if (!kept_[i] || (sparse && !std::binary_search(linked.begin(), linked.end(), i)))
+        strays.push_back(i);
+    }
+    return strays;
+  }
+
   /// From the nodes that were kept to all references.
-  Evidence complete(Eigen::MatrixXd chances, std::optional<Balls> balls) const {
+  Evidence complete(SparseChances found, std::optional<Balls> balls) const {
     const Density& density = terrain_.density;
     const Distinct& distinct = around_.distinct();
-    if (k_ > 1) pin_clusters(chances);
+    Eigen::MatrixXd chances =
+        Reconciler(around_.links(), distinct.size())(std::move(found), k_).dense(n_clusters_);
+    if (k_ > 1) {
+      pin_clusters(chances);
+    } else {
+      chances.setConstant(1 / static_cast<double>(n_clusters_));
+    }
     Evidence evidence{{std::move(chances), std::vector<double>(distinct.size(), 1)},
                       density.radius,
                       density.tolerance,
                       density.unit,
                       std::move(balls)};
-    std::vector<Index> strays;
-    for (Index i = 0; i < distinct.size(); ++i) {
-      if (kept_[i]) continue;
-      strays.push_back(i);
-      evidence.radii[i] = 0;
-    }
+    const std::vector<Index> strays = find_strays(likeliest(evidence.profiles.chances));
+    for (const Index i : strays) evidence.radii[i] = 0;
     if (!strays.empty()) {
       const Profiler profile(evidence, around_.nodes(), threads_);
       const auto some = around_.nodes().part(strays);
-      const Profiles found = profile(*some, profile.cells().locate(*some, threads_));
+      const Profiles theirs = profile(*some, profile.cells().locate(*some, threads_));
       for (Index s = 0; s < some->size(); ++s) {
-        std::copy_n(&found.chances(0, s), n_clusters_, &evidence.profiles.chances(0, strays[s]));
-        evidence.profiles.typicality[strays[s]] = found.typicality[s];
+        std::copy_n(&theirs.chances(0, s), n_clusters_, &evidence.profiles.chances(0, strays[s]));
+        evidence.profiles.typicality[strays[s]] = theirs.typicality[s];
       }
     }
 

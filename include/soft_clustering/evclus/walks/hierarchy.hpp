@@ -52,7 +52,7 @@ class Hierarchy {
     for (Index v = n_; v < first_loose_; ++v) strengths.push_back(nodes_[v].strength);
     std::sort(strengths.begin(), strengths.end());
     const double weakest = count < std::ssize(strengths) ? strengths[count] : never;
-    std::vector<Index> chosen, open{std::ssize(nodes_) - 1};
+    std::vector<Index> chosen, open{static_cast<Index>(nodes_.size()) - 1};
     while (!open.empty()) {
       const Index v = open.back();
       open.pop_back();

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "soft_clustering/dissimilarity/neighbour_graph.hpp"
 #include "soft_clustering/evclus/walks/hierarchy.hpp"
 
 namespace soft_clustering::detail {
@@ -62,7 +63,7 @@ class Neighbourhood {
 
   /// It is built when first needed, and again only if clusters are so small that it must differ.
   const Terrain& terrain(Index n_clusters) {
-    if (!neighbours_) neighbours_.emplace(nearest(*nodes_, *nodes_, Horizon::most, threads_));
+    if (!neighbours_) neighbours_.emplace(nearest_others(*nodes_, Horizon::most, threads_));
     const Horizon horizon(distinct_.size(), n_clusters);
     if (!terrain_ || terrain_->horizon != horizon)
       terrain_ = std::make_unique<Terrain>(distinct_, *neighbours_, horizon, links_, threads_);

@@ -39,29 +39,37 @@ class RoundClusters {
   /// Lets the sizes differ, or else the spreads too, if the clusters then look Gaussian. If they do
   /// not, that freedom goes into fitting their shape, and k-means is the safer guess.
   void try_mixture() {
-    constexpr double most_scatter = 1.1;  // more means another partition, not a better border
+    constexpr double most_scatter = 1.1;     // more means another partition, not a better border
     constexpr double least_agreement = 0.7;  // free spreads can part a core from its own halo
     for (const bool one_spread : {true, false}) {
       BallState mixed = fit_->mixture(state_, one_spread);
       if (mixed.scatter > most_scatter * state_.scatter || !fit_->looks_gaussian(mixed)) continue;
-      if (!one_spread && adjusted_rand_index(likeliest(mixed.chances), likeliest(state_.chances)) < least_agreement) return;
+      if (!one_spread && adjusted_rand_index(mixed.chances.likeliest(),
+                                             state_.chances.likeliest()) < least_agreement)
+        return;
       state_ = std::move(mixed);
       balls_ = fit_->gaussian(state_);
       return;
     }
   }
 
-  /// K x nodes, with zeros for those that are set aside. `linked` says whether the links decide.
-  Eigen::MatrixXd chances(bool linked) const {
-    Eigen::MatrixXd all = Eigen::MatrixXd::Zero(k_, shapes_.size());
-    const auto put = [&](const std::vector<Index>& rows, Eigen::MatrixXd squares) {
-      balls_.to_chances(squares, threads_);
-      for (Index s = 0; s < squares.cols(); ++s) std::copy_n(&squares(0, s), k_, &all(0, rows[s]));
-    };
-    put(rows_, state_.squares);
-    if (!others_.empty())
-      put(others_, fit_->squares().from(*around_.nodes().part(others_), balls_.centres));
-    if (linked) Reconciler(around_.links(), all.cols())(all);
+  /// Of all nodes, before the links have their say. Those that are set aside have none.
+  SparseChances chances() const {
+    const SparseChances own = balls_.chances(state_.squares, threads_);
+    const SparseChances placed =
+        others_.empty()
+            ? SparseChances()
+            : balls_.chances(fit_->squares().from(*around_.nodes().part(others_), balls_.centres),
+                             threads_);
+    SparseChances all;
+    for (Index i = 0, anchor = 0, other = 0; i < shapes_.size(); ++i) {
+      const bool is_anchor = anchor < own.size() && rows_[anchor] == i;
+      if (shapes_[i] >= 0) {
+        for (const auto& [k, chance] : is_anchor ? own.of(anchor++) : placed.of(other++))
+          all.add(k, chance);
+      }
+      all.end_object();
+    }
     return all;
   }
 
@@ -122,7 +130,7 @@ class RoundClusters {
     Labels group_of(shapes_.size());
     int count = 0;
     for (const auto& [key, members] : groups) {
-      const auto size = std::ssize(members);
+      const auto size = static_cast<Index>(members.size());
       const Index quota =
           std::min(size, std::max(least_quota, part_begin(size, most, shapes_.size())));
       for (const Index s : Random(0).spread_sample(size, quota))

@@ -35,49 +35,74 @@ inline void grow(const WalkGraph& graph, Index n_clusters, Labels& labels) {
   }
 }
 
-/// For a walk from each object, the chance to be in each cluster after some steps.
-inline Eigen::MatrixXd walk(const WalkGraph& graph, const Labels& labels, Index n_clusters,
-                            int steps) {
-  constexpr double negligible = 1e-4;  // dropping these keeps a step's cost independent of K
-  struct Chance {
-    Index cluster;
-    double value;
-  };
-  std::vector<Chance> now, next;
-  std::vector<Index> first{0}, next_first, met;
-  for (const int label : entries(labels)) {
-    if (label >= 0) now.push_back({label, 1});
-    first.push_back(std::ssize(now));
-  }
+/// One step back in time: from the chances where a walk arrives, to those where it starts. Objects
+/// without any are stepped over, and chances below `least` of the best are dropped. A walk ends at
+/// an `absorbing` object.
+inline SparseChances step_back(const WalkGraph& graph, const SparseChances& after, Index n_clusters,
+                               double least, const std::vector<bool>& absorbing = {}) {
+  // Most objects are sure of one cluster, and such neighbours need no look at a list.
+  std::vector<Index> sure(graph.size()), met;
+  for (Index i = 0; i < graph.size(); ++i)
+    sure[i] = after.of(i).size() == 1 ? after.of(i)[0].cluster : -1;
+  Interruption::poll();
+  SparseChances before;
   std::vector<double> sums(n_clusters);
-  for (int step = 0; step < steps; ++step) {
-    next.clear();
-    next_first = {0};
-    for (Index i = 0; i < graph.size(); ++i) {
-      double total = 0;
-      const auto arrive = [&](Index j, double weight) {
-        for (Index e = first[j]; e < first[j + 1]; ++e) {
-          if (sums[now[e].cluster] == 0) met.push_back(now[e].cluster);
-          sums[now[e].cluster] += weight * now[e].value;
-        }
-        total += first[j] < first[j + 1] ? weight : 0;
-      };
-      arrive(i, graph.volume[i] - graph.degree[i]);  // a step to one of its copies
-      for (const auto& [j, weight] : graph.arcs(i)) arrive(j, weight);
-      for (const Index k : met) {
-        if (sums[k] > negligible * total) next.push_back({k, sums[k] / total});
-        sums[k] = 0;
-      }
-      met.clear();
-      next_first.push_back(std::ssize(next));
-    }
-    now.swap(next);
-    first.swap(next_first);
-  }
-  Eigen::MatrixXd chances = Eigen::MatrixXd::Zero(n_clusters, graph.size());
   for (Index i = 0; i < graph.size(); ++i) {
-    for (Index e = first[i]; e < first[i + 1]; ++e) chances(now[e].cluster, i) = now[e].value;
+    const auto add = [&](Index k, double weight) {
+      if (sums[k] == 0) met.push_back(k);
+      sums[k] += weight;
+    };
+    const auto arrive = [&](Index j, double weight) {
+      for (const auto& [k, chance] : after.of(j)) add(k, weight * chance);
+    };
+    const bool absorbs = !absorbing.empty() && absorbing[i];
+    double stays = absorbs ? 1 : 0;
+    for (const auto& [j, weight] : graph.arcs(i).first(absorbs ? 0 : graph.arcs(i).size())) {
+      if (sure[j] >= 0 && sure[j] == sure[i]) {
+        stays += weight;
+      } else {
+        arrive(j, weight);
+      }
+    }
+    // A step may also go to one of the object's copies.
+    arrive(i, stays + graph.volume[i] - graph.degree[i]);
+    double top = 0;
+    for (const Index k : met) top = std::max(top, sums[k]);
+    double kept = 0;
+    for (const Index k : met) kept += sums[k] > least * top ? sums[k] : 0;
+    for (const Index k : met) {
+      if (sums[k] > least * top) before.add(k, sums[k] / kept);
+      sums[k] = 0;
+    }
+    met.clear();
+    before.end_object();
   }
+  return before;
+}
+
+/// For a walk from each object, the chance to end in each cluster. It goes on until it meets the
+/// denser half of one, so that along a bridge the chances change gradually.
+inline SparseChances walk_to_cores(const WalkGraph& graph, const std::vector<double>& scales,
+                                   const Labels& labels, Index n_clusters) {
+  constexpr int most_steps = 24;       // a walk then gets about five neighbourhoods far
+  constexpr int first_steps = 2;       // that nothing stops, so that dense borders are soft too
+  constexpr double negligible = 0.01;  // of the best chance; rarer ends of a walk are noise
+  std::vector<std::vector<double>> by_cluster(n_clusters);
+  for (Index i = 0; i < graph.size(); ++i) {
+    if (labels[i] >= 0) by_cluster[labels[i]].push_back(scales[i]);
+  }
+  std::vector<double> medians;
+  for (std::vector<double>& own : by_cluster) medians.push_back(select_quantile(own, 0.5));
+  std::vector<bool> dense(graph.size());
+  for (Index i = 0; i < graph.size(); ++i)
+    dense[i] = labels[i] < 0 || scales[i] <= medians[labels[i]];
+
+  SparseChances chances(labels);
+  const Index n_labelled = chances.n_entries();
+  for (int step = 0; step < most_steps && (step == 0 || chances.n_entries() > n_labelled); ++step)
+    chances = step_back(graph, chances, n_clusters, negligible, dense);
+  for (int step = 0; step < first_steps; ++step)
+    chances = step_back(graph, chances, n_clusters, negligible);
   return chances;
 }
 
@@ -85,10 +110,14 @@ inline Eigen::MatrixXd walk(const WalkGraph& graph, const Labels& labels, Index 
 inline Labels find_shapes(const Terrain::View& view, Index n_clusters) {
   // Between cuts that are about as clean, this prefers large clusters to a few stray objects.
   constexpr double toll = 0.02;
-  constexpr int smoothing_steps = 6;  // enough to straighten the ragged borders of greedy joins
+  constexpr int smoothing_steps = 4;  // enough to straighten the ragged borders of greedy joins
+  constexpr double serious_rival = 0.15;
   Labels labels = view.hierarchy.cores(n_clusters, toll);
   grow(view.graph, n_clusters, labels);
-  Labels smoothed = likeliest(walk(view.graph, labels, n_clusters, smoothing_steps));
+  SparseChances chances(labels);
+  for (int step = 0; step < smoothing_steps; ++step)
+    chances = step_back(view.graph, chances, n_clusters, serious_rival);
+  Labels smoothed = chances.likeliest();
   return has_every_cluster(smoothed, n_clusters) ? smoothed : labels;
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include "soft_clustering/core/interruption.hpp"
 #include "soft_clustering/core/vectors.hpp"
 
 namespace soft_clustering::detail {
@@ -24,6 +25,7 @@ inline Labels ward(Eigen::MatrixXd costs, std::vector<double> sizes, Index n_clu
     find_closest(a);
   }
   for (Index left = n; left > n_clusters; --left) {
+    Interruption::poll();
     const Index a = place_of_least(cheapest);
     const Index b = closest[a];
     for (Index c = 0; c < n; ++c) {
