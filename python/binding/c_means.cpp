@@ -89,8 +89,8 @@ nb::dict with_estimator(const nb::dict& parameters, const Input& x, const auto& 
                   : use(estimator_of<double>(parameters), x.matrix());
 }
 
-nb::dict fit(const nb::dict& parameters, const Input& x,
-             const std::optional<VectorArgument<double>>& sample_weights, bool in_blocks) {
+nb::dict fit_c_means(const nb::dict& parameters, const Input& x,
+                     const std::optional<VectorArgument<double>>& sample_weights, bool in_blocks) {
   const Eigen::VectorXd weights = sample_weights ? to_eigen(*sample_weights) : Eigen::VectorXd();
   return with_estimator(parameters, x, [&](auto estimator, const auto& source) {
     without_gil([&] {
@@ -170,7 +170,7 @@ void bind_model(nb::module_& module, const char* name) {
 void bind_c_means(nb::module_& module) {
   bind_model<double>(module, "CMeansModel");
   bind_model<float>(module, "CMeansModel32");
-  module.def("fit_c_means", fit, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("fit_c_means", fit_c_means, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("scan_c_means", scan_c_means);
 }
 

@@ -44,7 +44,7 @@ void check_early(nb::handle n_clusters, nb::handle max_iter, nb::handle n_init, 
   if (std::string name; nb::try_cast(metric, name)) sc::metric_named(name);
 }
 
-Estimator estimator_of(const nb::dict& parameters) {
+Estimator evclus_of(const nb::dict& parameters) {
   const Parameters given(parameters);
   auto options = given.common<sc::EVCLUSOptions>();
   options.metric = sc::metric_named(given.text("metric"));
@@ -58,7 +58,7 @@ Estimator estimator_of(const nb::dict& parameters) {
   return Estimator(std::move(options));
 }
 
-nb::dict results_of(Estimator&& moved) {
+nb::dict evclus_results(Estimator&& moved) {
   const Shared held(std::move(moved));
   const Estimator& fitted = *held.value;
   nb::dict results = common_results(fitted);
@@ -74,13 +74,13 @@ nb::dict results_of(Estimator&& moved) {
   return results;
 }
 
-nb::dict fit(const nb::dict& parameters, const Input& x) {
-  Estimator estimator = estimator_of(parameters);
+nb::dict fit_evclus(const nb::dict& parameters, const Input& x) {
+  Estimator estimator = evclus_of(parameters);
   without_gil([&] { x.pairs ? estimator.fit(*x.pairs) : estimator.fit(x.matrix()); });
-  return results_of(std::move(estimator));
+  return evclus_results(std::move(estimator));
 }
 
-nb::dict parameters_of(const sc::EVCLUSModel& model) {
+nb::dict evclus_parameters(const sc::EVCLUSModel& model) {
   nb::dict parameters;
   parameters["n_clusters"] = model.n_clusters;
   parameters["metric"] = sc::name_of(model.metric);
@@ -88,7 +88,7 @@ nb::dict parameters_of(const sc::EVCLUSModel& model) {
   return parameters;
 }
 
-nb::dict attributes_of(const sc::EVCLUSModel& model) {
+nb::dict evclus_attributes(const sc::EVCLUSModel& model) {
   nb::dict attributes;
   attributes["scaling_"] = model.scaling.name();
   attributes["d0_"] = model.scaling.d0() > 0 ? nb::cast(model.scaling.d0()) : nb::none();
@@ -119,20 +119,20 @@ nb::tuple shepard(const sc::EVCLUSModel& model, const sc::CredalPartition<double
 void bind_evclus(nb::module_& module) {
   using Model = sc::EVCLUSModel;
   nb::class_<Model>(module, "EVCLUSModel")
-      .def("parameters", parameters_of)
+      .def("parameters", evclus_parameters)
       .def_prop_ro("focal_sets",
                    [](const Model& model) { return model.focal_sets.list(model.n_clusters); })
       .def_prop_ro("is_precomputed",
                    [](const Model& model) { return model.metric == sc::Metric::precomputed; })
-      .def("attributes", attributes_of)
+      .def("attributes", evclus_attributes)
       .def("extend", extend)
       .def("shepard", shepard);
   module.def("check_early", check_early, nb::arg().none(), nb::arg().none(), nb::arg().none(),
              nb::arg().none());
-  module.def("fit_evclus", fit);
+  module.def("fit_evclus", fit_evclus);
   module.def("scan_evclus",
              [](const nb::dict& parameters, const Input& x, Index k_min, Index k_max) {
-               return scan(estimator_of(parameters), x.matrix(), k_min, k_max, results_of);
+               return scan(evclus_of(parameters), x.matrix(), k_min, k_max, evclus_results);
              });
 }
 

@@ -17,7 +17,7 @@ std::string encoded(nb::handle text) {
   return {bytes.c_str(), bytes.size()};
 }
 
-void construct(sc::ModelColumns* place, const nb::list& names) {
+void construct_columns(sc::ModelColumns* place, const nb::list& names) {
   sc::ModelColumns columns;
   for (const nb::handle name : names) columns.names.push_back(encoded(name));
   new (place) sc::ModelColumns(std::move(columns));
@@ -78,7 +78,7 @@ nb::tuple from_text(const nb::bytes& text) {
 void bind_model_files(nb::module_& module) {
   using Columns = sc::ModelColumns;
   nb::class_<Columns>(module, "Columns")
-      .def("__init__", construct)
+      .def("__init__", construct_columns)
       .def_prop_ro("names", names_of)
       .def_prop_ro("categorical", categorical_in)
       .def_prop_ro("changes_values", &Columns::changes_values)

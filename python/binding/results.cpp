@@ -11,8 +11,8 @@ namespace {
 
 using Partition = sc::CredalPartition<double>;
 
-void construct(Partition* place, const MatrixArgument<double>& masses, Index n_clusters,
-               const std::optional<std::vector<sc::FocalSet>>& sets) {
+void construct_partition(Partition* place, const MatrixArgument<double>& masses, Index n_clusters,
+                         const std::optional<std::vector<sc::FocalSet>>& sets) {
   new (place) Partition(to_eigen(masses), n_clusters,
                         sets ? sc::FocalSets::from_list(*sets, n_clusters) : sc::FocalSets());
 }
@@ -29,7 +29,7 @@ void bind_credal_partition(nb::module_& module) {
   using P = const Partition&;
   using Set = const sc::FocalSet&;
   nb::class_<Partition>(module, "CredalPartition")
-      .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none())
+      .def("__init__", construct_partition, nb::arg(), nb::arg(), nb::arg().none())
       .def("masses", [](P p) { return view(p.masses(), nb::find(p)); })
       .def("n_clusters", &Partition::n_clusters)
       .def("focal_sets", [](P p) { return p.focal_sets(); })
