@@ -7,6 +7,7 @@
 #include "soft_clustering/cmwf_fuzzy_c_means.hpp"
 #include "soft_clustering/evclus.hpp"
 #include "soft_clustering/metrics/adjusted_rand_index.hpp"
+#include "soft_clustering/metrics/credal_rand_index.hpp"
 #include "soft_clustering/metrics/validity.hpp"
 #include "soft_clustering/preparation.hpp"
 #include "soft_clustering/scan.hpp"
