@@ -15,6 +15,15 @@ double naive_width(const MatrixXd& d, const sc::Labels& labels, Index i) {
   return (means.minCoeff() - own) / std::max(means.minCoeff(), own);
 }
 
+MatrixXd patterned_masses(Index n, Index sets, Index step) {
+  MatrixXd masses(n, sets);
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < sets; ++j)
+      masses(i, j) = std::pow((step * i + 3 * j + i * j) % 7, 2) + (j == 0 ? 1 : 0);
+  }
+  return masses.array().colwise() / masses.array().rowwise().sum();
+}
+
 }  // namespace
 
 TEST_CASE("the adjusted Rand index", "[metrics]") {
@@ -62,38 +71,30 @@ TEST_CASE("the indices of 100,000 points need no n x n matrix", "[metrics]") {
         Approx(fcm.objective() / 1e5 / std::pow(gaps.minCoeff(), 2)));
 }
 
-TEST_CASE("a scan recommends the true K", "[metrics]") {
-  const Dataset data = datasets::blobs(200, 4, 4);
-  const auto fuzzy = sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0}), data.x, 2, 6);
-  REQUIRE(fuzzy.rows.size() == 5);
-  CHECK(fuzzy.recommended == 4);
-  CHECK(fuzzy.best.labels() == data.labels);
-  CHECK(fuzzy.rows[2].objective == fuzzy.best.objective());
-  CHECK(fuzzy.rows[2].xie_beni < fuzzy.rows[3].xie_beni);
-  CHECK(sc::scan_clusters(sc::EVCLUS({.random_state = 0}), data.x, 2, 6).recommended == 4);
-  CHECK_THROWS_WITH(sc::scan_clusters(sc::EVCLUS(), data.x, 1, 3), says("k_min"));
-  CHECK_THROWS_WITH(sc::scan_clusters(sc::EVCLUS(), data.x, 3, 2), says("k_max"));
+TEST_CASE("the credal Rand index equals that of R's evclust", "[metrics]") {
+  const sc::CredalPartition<> a(patterned_masses(40, 8, 2), 3,
+                                sc::FocalSets::pairs().with_empty_set());
+  const sc::CredalPartition<> b(patterned_masses(40, 3, 5), 2);
+  const sc::CredalPartition<> c(patterned_masses(40, 4, 1), 2,
+                                sc::FocalSets::simple().with_empty_set());
+  sc::Labels classes(40);
+  for (int i = 0; i < 40; ++i) classes[i] = 7 * (i % 4) - 1;
+  const auto exactly = [](double value) { return Approx(value).epsilon(1e-12); };
+  // From credal_RI(type = "c") of evclust 2.0.3.
+  CHECK(sc::credal_rand_index(a, b) == exactly(0.725692984454473));
+  CHECK(sc::credal_rand_index(a, c) == exactly(0.432491301915385));
+  CHECK(sc::credal_rand_index(b, b) == exactly(0.986838133305765));
+  CHECK(sc::credal_rand_index(a, classes) == exactly(0.644913688091147));
+  CHECK_THROWS_WITH(sc::credal_rand_index(a, classes.head(5)), says("40 and 5"));
 }
 
-TEST_CASE("a scan prefers a fit that has not collapsed", "[metrics]") {
-  const MatrixXd x = column({0, 1, 2, 3, 20, 21, 22, 23});
-  const auto make = [](Index k) {
-    const MatrixXd start = k == 3 ? column({1, 1, 21}) : column({0, 3, 20, 23});
-    return sc::CMWFFuzzyCMeans({.n_clusters = k, .init_centers = start});
-  };
-  const auto scan = sc::detail::scan_with(make, x, 3, 4, {}, [](const sc::CMWFFuzzyCMeans<>&) {});
-  REQUIRE(scan.rows[0].collapsed);
-  REQUIRE(scan.rows[0].silhouette > scan.rows[1].silhouette);
-  CHECK(scan.recommended == 4);
-}
-
-TEST_CASE("a scan uses one weight for all K", "[metrics]") {
-  const MatrixXd x = datasets::blobs(300, 40, 3).x;
-  const auto scan = sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0}), x, 2, 5);
-  REQUIRE(scan.best.weight().m() < 2);
-  for (const sc::ScanRow& row : scan.rows) {
-    sc::CMWFFuzzyCMeans alone({.n_clusters = row.n_clusters, .random_state = 0},
-                              scan.best.weight());
-    CHECK(alone.fit(x).objective() == row.objective);
-  }
+TEST_CASE("the credal Rand index of certain partitions is the Rand index", "[metrics]") {
+  constexpr Index n = 200000;  // too many for a table of the pairs
+  sc::Labels halves(n), parity(n);
+  for (int i = 0; i < n; ++i) std::tie(halves[i], parity[i]) = std::pair(2 * i / n, i % 2);
+  const auto certain = sc::detail::certain_partition(halves);
+  CHECK(sc::credal_rand_index(certain, halves) == 1);
+  CHECK(sc::credal_rand_index(certain, parity) == Approx((n / 2.0 - 1) / (n - 1)).epsilon(1e-12));
+  CHECK(sc::credal_rand_index(certain, sc::Labels::Zero(n)) ==
+        Approx((n / 2.0 - 1) / (n - 1)).epsilon(1e-12));
 }

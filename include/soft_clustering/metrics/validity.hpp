@@ -50,14 +50,21 @@ double partition_entropy(const Matrix<Scalar>& memberships) {
   return sums.sum() * std::numbers::ln2 / memberships.rows();
 }
 
+/// How an index reads the input.
 struct ValidityOptions {
+  /// Not used for pairwise() or condensed(), which are always dissimilarities.
   Metric metric = Metric::euclidean;
+
+  /// Whether NaN marks an unknown dissimilarity or a missing cell. Otherwise it is an error.
   bool allow_missing = false;
 
   /// Above this many objects, a silhouette is that of a sample of this size.
   Index max_objects = 5000;
 
+  /// Draws that sample.
   std::uint64_t random_state = 0;
+
+  /// 0 is OpenMP's default. The result does not depend on it.
   Index n_threads = 0;
 };
 
@@ -67,50 +74,65 @@ inline void require_row_for_each(Index rows, Index objects) {
   if (rows != objects) refuse("the partition has ", rows, " rows, but the input has ", objects);
 }
 
+/// Adds each column of a panel to the column of `sums` that its label names.
+struct AddByLabel {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(const double* tile, const int* labels, Index count,
+                                         double* sums) {
+    using V = simd::Pack<double, Bytes>;
+    constexpr Index height = Objects::height;
+    for (Index c = 0; c < count; ++c) {
+      double* sum = sums + labels[c] * height;
+      for (Index r = 0; r < height; r += V::size)
+        (V::load(sum + r) + V::load(tile + c * height + r)).store(sum + r);
+    }
+  }
+};
+
 /// Each object's (b - a) / max(a, b), where a is its mean dissimilarity to its own cluster and b
 /// that to the nearest other. It is 0 if either is undefined. `labels` are from 0.
 inline Eigen::VectorXd silhouette_widths(const Objects& objects, const Labels& labels,
-                                         const ValidityOptions& options) {
-  constexpr Index height = Objects::height;
-  using Table = Eigen::Array<double, height, Eigen::Dynamic>;
+                                         const Threads& threads) {
+  constexpr Index height = Objects::height, width = 2 * height;
   const Index n = objects.size();
   const Index k = labels.maxCoeff() + 1;
-  Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(k);
+  std::vector<double> sizes(k);
   for (const int label : labels) sizes[label] += 1;
   Eigen::VectorXd widths(n);
-  Threads(options.n_threads)
-      .for_each(objects.n_panels(), objects.cycles() * height * n, [&](Index panel) {
-        const Index row = panel * height;
-        Table sums = Table::Zero(height, k), tile(height, 64);
-        Table counts = sizes.transpose().replicate(height, 1);
-        for (Index col = 0; col < n; col += tile.cols()) {
-          const Index count = std::min(tile.cols(), n - col);
-          objects.measure(row, objects, col, count, tile.data());
-          for (Index j = col; j < col + count; ++j) {
-            const auto leave_out = [&](Index r) {
-              tile(r, j - col) = 0;
-              counts(r, labels[j]) -= 1;
-            };
-            for (Index r = 0; options.allow_missing && r < height; ++r) {
-              if (row + r != j && is_nan(tile(r, j - col))) leave_out(r);
-            }
-            if (j >= row && j < row + height) leave_out(j - row);
-            sums.col(labels[j]) += tile.col(j - col);
-          }
-        }
-        for (Index i = row; i < std::min(n, row + height); ++i) {
-          double own = -1;
-          double other = -1;
-          for (Index c = 0; c < k; ++c) {
-            if (counts(i - row, c) == 0) continue;
-            const double mean = sums(i - row, c) / counts(i - row, c);
-            if (c == labels[i]) own = mean;
-            if (c != labels[i] && (other < 0 || mean < other)) other = mean;
-          }
-          widths[i] =
-              own < 0 || other < 0 || own == other ? 0 : (other - own) / std::max(own, other);
-        }
-      });
+  threads.for_each(objects.n_panels(), objects.cycles() * height * n, [&](Index panel) {
+    const Index row = panel * height;
+    const Panels<double> memory(height, width + 2 * k);
+    memory.fill(0);
+    const PanelSpan<double> tile = memory.span().columns(0, width);
+    const PanelSpan<double> sums = memory.span().columns(width, k);
+    const PanelSpan<double> left_out = memory.span().columns(width + k, k);
+    for (Index col = 0; col < n; col += width) {
+      const Index count = std::min(width, n - col);
+      objects.measure(row, objects, col, count, tile.data);
+      const auto leave_out = [&](Index r, Index j) {
+        tile(r, j - col) = 0;
+        left_out(r, labels[j]) += 1;
+      };
+      for (Index j = std::max(row, col); j < std::min(row + height, col + count); ++j)
+        leave_out(j - row, j);
+      for (Index e = 0; objects.allows_unknown() && e < height * count; ++e) {
+        if (is_nan(tile.data[e])) leave_out(e % height, col + e / height);
+      }
+      simd::dispatch_with_subnormals<AddByLabel>(tile.data, &labels[col], count, sums.data);
+    }
+    for (Index i = row; i < std::min(n, row + height); ++i) {
+      double own = -1;
+      double other = -1;
+      for (Index c = 0; c < k; ++c) {
+        const double count = sizes[c] - left_out(i - row, c);
+        if (count == 0) continue;
+        const double mean = sums(i - row, c) / count;
+        if (c == labels[i]) own = mean;
+        if (c != labels[i] && (other < 0 || mean < other)) other = mean;
+      }
+      widths[i] = own < 0 || other < 0 || own == other ? 0 : (other - own) / std::max(own, other);
+    }
+  });
   return widths;
 }
 
@@ -120,6 +142,37 @@ struct Silhouettes {
 
 /// An object's cluster, and its weight in the fuzzy silhouette.
 using Verdict = std::pair<int, double>;
+
+/// `rows` says what to ask `verdict` about each object of the sample.
+inline Silhouettes silhouettes(const Objects& sample, const std::function<Verdict(Index)>& verdict,
+                               const std::vector<Index>& rows, Index n_threads) {
+  std::vector<int> names;
+  Labels numbers(rows.size());
+  Eigen::VectorXd weights(rows.size());
+  for (Index s = 0; s < numbers.size(); ++s) {
+    const auto [label, weight] = verdict(rows[s]);
+    numbers[s] = static_cast<int>(std::find(names.begin(), names.end(), label) - names.begin());
+    if (numbers[s] == std::ssize(names)) names.push_back(label);
+    weights[s] = weight;
+  }
+  const Eigen::VectorXd widths = silhouette_widths(sample, numbers, Threads(n_threads));
+  return {widths.mean(), weights.sum() > 0 ? widths.dot(weights) / weights.sum() : 0};
+}
+
+/// An object weighs the gap between its two largest memberships. They must outlive the result.
+template <class Scalar>
+std::function<Verdict(Index)> by_margin(const Matrix<Scalar>& memberships) {
+  require_not_empty(memberships.rows(), memberships.cols());
+  return [&memberships](Index i) {
+    int label = 0;
+    Scalar second = 0;
+    for (int k = 1; k < memberships.cols(); ++k) {
+      second = std::max(second, std::min(memberships(i, k), memberships(i, label)));
+      if (memberships(i, k) > memberships(i, label)) label = k;
+    }
+    return Verdict(label, memberships(i, label) - second);
+  };
+}
 
 /// `verdict(i)` is asked only for the sampled ones of the n objects.
 inline Silhouettes silhouettes(const MatrixSource<double>& X, Index n,
@@ -131,33 +184,13 @@ inline Silhouettes silhouettes(const MatrixSource<double>& X, Index n,
       make_objects(X, {options.metric, options.allow_missing, Threads(options.n_threads)});
   const std::vector<Index> rows =
       Random(options.random_state).spread_sample(X.rows(), options.max_objects);
-  std::vector<int> names;
-  Labels numbers(rows.size());
-  Eigen::VectorXd weights(rows.size());
-  for (Index s = 0; s < numbers.size(); ++s) {
-    const auto [label, weight] = verdict(rows[s]);
-    numbers[s] = static_cast<int>(std::find(names.begin(), names.end(), label) - names.begin());
-    if (numbers[s] == std::ssize(names)) names.push_back(label);
-    weights[s] = weight;
-  }
-  const Eigen::VectorXd widths = silhouette_widths(*objects->subset(rows), numbers, options);
-  return {widths.mean(), weights.sum() > 0 ? widths.dot(weights) / weights.sum() : 0};
+  return silhouettes(*objects->subset(rows), verdict, rows, options.n_threads);
 }
 
 template <class Scalar>
 Silhouettes silhouettes(const MatrixSource<double>& X, const Matrix<Scalar>& memberships,
                         const ValidityOptions& options) {
-  require_not_empty(memberships.rows(), memberships.cols());
-  const auto by_margin = [&](Index i) {
-    int label = 0;
-    Scalar second = 0;
-    for (int k = 1; k < memberships.cols(); ++k) {
-      second = std::max(second, std::min(memberships(i, k), memberships(i, label)));
-      if (memberships(i, k) > memberships(i, label)) label = k;
-    }
-    return Verdict(label, memberships(i, label) - second);
-  };
-  return silhouettes(X, memberships.rows(), by_margin, options);
+  return silhouettes(X, memberships.rows(), by_margin(memberships), options);
 }
 
 template <class Scalar>

@@ -1,0 +1,93 @@
+// The fits of c-means in a scan, and how they are judged.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "soft_clustering/cmwf/validity.hpp"
+#include "soft_clustering/cmwf/weights.hpp"
+#include "soft_clustering/scan/judged_sample.hpp"
+
+namespace soft_clustering::detail {
+
+/// Gives each column that is not constant length 1 about its mean.
+inline void standardise_columns(Eigen::MatrixXd& rows) {
+  for (Index f = 0; f < rows.cols(); ++f) orthonormalise(column(rows, f), rows, 0);
+}
+
+/// Each fit starts from the crispest weight that any has needed, so that the rows compare.
+template <class Estimator, class Scalar = typename decltype(Estimator::Model::centers)::Scalar>
+class CMeansTrials {
+ public:
+  /// `prototype` has a seed. X must outlive this.
+  CMeansTrials(Estimator prototype, const MatrixSource<Scalar>& X, const ScanRange& range)
+      : prototype_(std::move(prototype)),
+        X_(X),
+        drawn_(JudgedSample::draw(X.rows(), range)),
+        how_{.max_objects = std::ssize(drawn_), .n_threads = prototype_->options().n_threads} {}
+
+  Estimator fit(Index k) {
+    auto options = prototype_->options();
+    options.n_clusters = k;
+    if (k <= last_)
+      return prototype_->with_options(options).with_weight(prototype_->weight()).fit(X_);
+    Estimator fitted = prototype_->with_options(std::move(options)).fit(X_);
+    last_ = k;
+    // The crisper a weight, the nearer g(1/2) is to 1/2.
+    if (prototype_->adapts_weight() &&
+        fitted.weight().value(0.5) > prototype_->weight().value(0.5)) {
+      prototype_.emplace(fitted.options(), Adaptive(fitted.weight()), fitted.geometry());
+      first_current_ = k;
+    }
+    return fitted;
+  }
+
+  bool is_outdated(Index k) const { return k < first_current_; }
+
+  /// Only after a fit, which names any bad cell by its own row.
+  JudgedSample& sample() {
+    if (!sample_) draw_sample();
+    return *sample_;
+  }
+
+  ScanRow judge(const Estimator& fitted) {
+    const JudgedSample& judged = sample();
+    const Silhouettes widths =
+        is_euclidean(fitted.geometry())
+            ? judged.silhouettes(fitted.memberships())
+            : silhouettes_in(fitted.model().predictor({}), StridedSource<Scalar>(features_),
+                             take_rows(fitted.memberships(), judged.rows()), how_);
+    ScanRow row = judged.row_for(fitted, widths);
+    row.objective = fitted.objective();
+    row.xie_beni = soft_clustering::xie_beni(X_, fitted, how_);
+    return row;
+  }
+
+  bool has_structure(Index /*best*/) { return sample().is_clumped(); }
+
+ private:
+  void draw_sample() {
+    const auto geometry = share_geometry<Scalar>(prototype_->geometry());
+    const RowRange range(X_);
+    Eigen::MatrixXd prepared = gather_rows(PreparedRows<Scalar>(X_, *geometry), range, drawn_);
+    // A geometry that learns shapes heeds no column's unit.
+    if (geometry->traits().learns_shapes) standardise_columns(prepared);
+    const FeatureObjects objects(
+        std::move(prepared),
+        {Metric::euclidean, prototype_->options().allow_missing, Threads(how_.n_threads)});
+    sample_.emplace(objects, drawn_, how_.n_threads);
+    if (!is_euclidean(prototype_->geometry()))
+      features_ = converted<Scalar>(gather_rows(X_, range, sample_->rows()));
+  }
+
+  std::optional<Estimator> prototype_;  // always there; a user's weight may not be assignable
+  const MatrixSource<Scalar>& X_;
+  std::vector<Index> drawn_;
+  ValidityOptions how_;
+  Index last_ = 0, first_current_ = 0;  // the largest K so far, and the first with the last weight
+  std::optional<JudgedSample> sample_;
+  Matrix<Scalar> features_;  // the sample's rows of X, if the geometry has to measure them
+};
+
+}  // namespace soft_clustering::detail

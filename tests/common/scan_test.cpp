@@ -1,0 +1,215 @@
+#include <atomic>
+
+#include "soft_clustering/soft_clustering.hpp"
+#include "support/helpers.hpp"
+
+namespace {
+
+template <class Check>
+void for_both_scans(const Check& check) {
+  check(sc::CMWFFuzzyCMeans({.random_state = 0}));
+  check(sc::EVCLUS({.random_state = 0}));
+}
+
+MatrixXd uniform_noise(Index n, Index d, Random& random) {
+  MatrixXd x(n, d);
+  for (Index e = 0; e < x.size(); ++e) x(e) = random.uniform();
+  return x;
+}
+
+/// Clusters of 20 objects, in groups of four that lie far apart.
+Dataset groups_of_four(Index n_groups) {
+  Random random(0);
+  MatrixXd centers(4 * n_groups, 2);
+  for (Index k = 0; k < centers.rows(); ++k) {
+    const Index group = k / 4;
+    centers.row(k) << group % 2 * 75 + k % 2 * 25, (group >> 1) * 75 + k / 2 % 2 * 25;
+  }
+  return datasets::blobs(centers, std::vector<Index>(centers.rows(), 20), 1, random);
+}
+
+}  // namespace
+
+TEST_CASE("a scan recommends the true K", "[metrics]") {
+  const Dataset data = datasets::blobs(200, 4, 4);
+  for_both_scans([&](const auto& prototype) {
+    const auto scan = sc::scan_clusters(prototype, data.x, 2, 6);
+    REQUIRE(scan.rows.size() == 5);
+    CHECK(scan.recommended == 4);
+    CHECK(scan.has_structure);
+    CHECK_FALSE(scan.at_edge);
+    CHECK(scan.best.labels() == data.labels);
+    CHECK(scan.rows[2].silhouette == Approx(sc::silhouette(data.x, data.labels)).epsilon(1e-12));
+    CHECK(sc::scan_clusters(prototype, data.x, 2, 4).at_edge);
+    CHECK(sc::scan_clusters(prototype, data.x, 4, 6).at_edge);
+    CHECK_THROWS_WITH(sc::scan_clusters(prototype, data.x, 1, 3), says("k_min"));
+    CHECK_THROWS_WITH(sc::scan_clusters(prototype, data.x, 3, 2), says("k_max"));
+    CHECK_THROWS_WITH(sc::scan_clusters(prototype, data.x, 2, 201), says("201"));
+  });
+  const auto fuzzy = sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0}), data.x, 2, 6);
+  CHECK(fuzzy.rows[2].objective == fuzzy.best.objective());
+  CHECK(fuzzy.rows[2].xie_beni < fuzzy.rows[3].xie_beni);
+}
+
+TEST_CASE("a scan finds no structure in noise", "[metrics]") {
+  Random random(0);
+  const Index d = GENERATE(2, 20);
+  for (const MatrixXd& x : {uniform_noise(150, d, random), datasets::normal(150, d, random)}) {
+    for_both_scans([&](const auto& prototype) {
+      const auto scan = sc::scan_clusters(prototype, x, {.k_max = 4});
+      CHECK_FALSE(scan.has_structure);
+      CHECK(scan.rows.size() == 3);
+    });
+    for (const sc::Metric metric : {sc::Metric::precomputed, sc::Metric::manhattan}) {
+      const sc::EVCLUS ev({.metric = metric, .random_state = 0});
+      const MatrixXd input = metric == sc::Metric::manhattan ? x : datasets::distances(x, x);
+      CHECK_FALSE(sc::scan_clusters(ev, input, 2, 3).has_structure);
+    }
+  }
+}
+
+TEST_CASE("the verdict heeds unequal sizes, and neither units nor unknown pairs", "[metrics]") {
+  Random random(0);
+  const MatrixXd x = datasets::Mixture(400, 5, 2, 5, 5, 0).data.x;
+  const sc::EVCLUS ev(
+      {.metric = sc::Metric::precomputed, .random_state = 0, .allow_missing = true});
+  for (const double unit : {1e-100, 1.0, 1e100}) {
+    CHECK(sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0}), MatrixXd(unit * x), 2, 2)
+              .has_structure);
+  }
+  const MatrixXd blobs = datasets::blobs(200, 3, 3).x;
+  const MatrixXd thin = with_unknown_pairs(datasets::distances(blobs, blobs), 0.7, random);
+  const auto scan = sc::scan_clusters(ev, thin, 2, 4);
+  CHECK(scan.has_structure);
+  CHECK(scan.recommended == 3);
+  CHECK_FALSE(scan.rows[0].separation);
+}
+
+TEST_CASE("the leading axes keep the distances of a flat cloud", "[metrics]") {
+  Random random(0);
+  const MatrixXd x = datasets::normal(70, 3, random) * column({1, 25, 5}).asDiagonal();
+  const MatrixXd d = datasets::distances(x, x);
+  const sc::Metric metric = GENERATE(sc::Metric::euclidean, sc::Metric::precomputed);
+  const sc::detail::StridedSource<double> source(metric == sc::Metric::euclidean ? x : d);
+  const sc::detail::Threads one(1);
+  const auto objects =
+      sc::detail::make_objects(source, {metric, false, one})->part(sc::detail::all_indices(70));
+  at_every_vector_size([&] {
+    const MatrixXd axes = sc::detail::leading_axes(*objects, 2, 8, one);
+    REQUIRE(axes.cols() == 3);
+    CHECK(axes.col(0).norm() > 3 * axes.col(1).norm());
+    CHECK(gap(2 * datasets::distances(axes, axes), d) < 1e-4);
+  });
+}
+
+TEST_CASE("the signs of clumping match their definitions", "[metrics]") {
+  // The centres are 0 and 10. The points 4 and 6 are at depth 1/5, so each counts 3/5.
+  std::vector<double> values{4, 6};
+  for (int copy = 0; copy < 40; ++copy) values.insert(values.end(), {-0.1, 10.1});
+  const MatrixXd x = column(values);
+  at_every_vector_size([&] {
+    Random random(0);
+    const sc::detail::Clumping signs = sc::detail::ShortKMeans(x, 2, random).clumping();
+    CHECK(signs[0] == Approx(-std::log(2 * 16 + 80 * 0.01)));
+    CHECK(signs[1] == Approx(-2 * 0.6 / 82));
+  });
+}
+
+TEST_CASE("far outliers neither choose K nor pass for structure", "[metrics]") {
+  Random random(0);
+  const Index count = GENERATE(1, 3);
+  Dataset data = datasets::blobs(300, 2, 3);
+  MatrixXd noise = uniform_noise(300, 2, random);
+  data.x.col(0).head(count).array() += 9999;
+  noise.col(0).head(count).array() += 9999;
+  for_both_scans([&](const auto& prototype) {
+    const auto scan = sc::scan_clusters(prototype, data.x, 2, 5);
+    CHECK(scan.has_structure);
+    CHECK(sc::adjusted_rand_index(scan.best.labels().tail(297), data.labels.tail(297)) == 1);
+    CHECK(scan.recommended == 3);
+    CHECK_FALSE(sc::scan_clusters(prototype, noise, 2, 3).has_structure);
+  });
+  // The textbook method has to spend a cluster on them.
+  const sc::CMWFFuzzyCMeans textbook({.random_state = 0}, sc::weights::G1{2});
+  const auto scan = sc::scan_clusters(textbook, data.x, 2, 5);
+  CHECK(scan.rows[0].has_stray_cluster);
+  CHECK(scan.recommended == 4);
+}
+
+TEST_CASE("a range grows past groups of clusters, and fits each K once", "[metrics]") {
+  const Dataset data = groups_of_four(4);
+  for_both_scans([&](const auto& prototype) {
+    const auto scan = sc::scan_clusters(prototype, data.x);
+    CHECK(scan.recommended == 16);
+    CHECK_FALSE(scan.at_edge);
+    CHECK(scan.rows.size() < 30);
+    CHECK(sc::scan_clusters(prototype, datasets::blobs(90, 2, 3).x).rows.size() == 7);
+    CHECK(sc::scan_clusters(prototype, data.x.topRows(5)).rows.size() == 4);
+  });
+
+  Index steps = 0;
+  const auto count = [&](const sc::Progress&) { return ++steps > 0; };
+  const sc::CMWFFuzzyCMeans fcm({.random_state = 0, .observer = count});
+  const Index last = sc::scan_clusters(fcm, data.x).rows.back().n_clusters;
+  const Index while_growing = std::exchange(steps, 0);
+  sc::scan_clusters(fcm, data.x, 2, last);
+  CHECK(while_growing == steps);
+  CHECK(sc::scan_clusters(fcm, data.x, {.k_limit = 16}).at_edge);
+}
+
+TEST_CASE("EVCLUS counts clusters that the silhouette does not", "[metrics]") {
+  const Dataset data = datasets::spirals(2000, 3, 0.05);
+  const auto scan = sc::scan_clusters(sc::EVCLUS({.random_state = 0}), data.x, 2, 3);
+  CHECK(scan.rows[0].silhouette < 0.1);
+  CHECK(scan.recommended == 2);
+  CHECK(scan.has_structure);
+  CHECK(scan.best.labels() == data.labels);
+}
+
+TEST_CASE("a scan asks a callable for each pair about once", "[metrics]") {
+  const MatrixXd x = datasets::blobs(300, 3, 3).x;
+  std::atomic<Index> calls = 0;
+  const auto distance = [&](Index i, Index j) {
+    ++calls;
+    return (x.row(i) - x.row(j)).norm();
+  };
+  CHECK(
+      sc::scan_clusters(sc::EVCLUS({.random_state = 0}), sc::pairwise(300, distance)).recommended ==
+      3);
+  CHECK(calls < 1.1 * 300 * 299 / 2);
+}
+
+TEST_CASE("a scan of identical objects finds nothing", "[metrics]") {
+  for_both_scans([](const auto& prototype) {
+    const auto scan = sc::scan_clusters(prototype, MatrixXd(MatrixXd::Ones(20, 2)));
+    CHECK_FALSE(scan.has_structure);
+    CHECK(scan.recommended == 2);
+    CHECK(scan.rows[0].collapsed);
+  });
+}
+
+TEST_CASE("a cancelled scan keeps the rows that it has", "[metrics]") {
+  const auto cancel = [](const sc::Progress&) { return false; };
+  const sc::CMWFFuzzyCMeans fcm({.random_state = 0, .observer = cancel});
+  const auto scan = sc::scan_clusters(fcm, datasets::blobs(90, 2, 3).x);
+  CHECK(scan.rows.size() == 1);
+  CHECK(scan.best.stop_reason() == sc::StopReason::cancelled);
+}
+
+TEST_CASE("a scan prefers a fit that has not collapsed", "[metrics]") {
+  const std::vector<sc::ScanRow> rows{{.n_clusters = 2, .score = 0.3},
+                                      {.n_clusters = 3, .collapsed = true, .score = 0.9},
+                                      {.n_clusters = 4, .score = 0.5}};
+  CHECK(sc::detail::best_row(rows).n_clusters == 4);
+}
+
+TEST_CASE("a scan uses one weight for all K", "[metrics]") {
+  const MatrixXd x = datasets::blobs(300, 40, 3).x;
+  const auto scan = sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0}), x, 2, 5);
+  REQUIRE(scan.best.weight().m() < 2);
+  for (const sc::ScanRow& row : scan.rows) {
+    sc::CMWFFuzzyCMeans alone({.n_clusters = row.n_clusters, .random_state = 0},
+                              scan.best.weight());
+    CHECK(alone.fit(x).objective() == row.objective);
+  }
+}
