@@ -11,6 +11,7 @@ int main(int argc, char** argv) try {
                                                    {"sweep", sweep},
                                                    {"quality", quality},
                                                    {"generated", generated},
+                                                   {"scan", scan},
                                                    {"table2", table2},
                                                    {"landmarks", landmarks},
                                                    {"blocks", blocks},

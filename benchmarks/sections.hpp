@@ -18,6 +18,7 @@ void kernels();
 void sweep();
 void quality();
 void generated();
+void scan();
 void table2();
 void landmarks();
 void blocks();
