@@ -115,6 +115,18 @@ class FeatureObjects : public Objects {
   /// `others` must keep its rows.
   void measure(Index row, const Objects& others, Index col, Index count,
                double* out) const override {
+    measure_squares(row, others, col, count, out);
+    if (settings_.metric == Metric::euclidean) {
+      simd::dispatch_with_subnormals<ScaledRoot>(out, count * height, frame().unit);
+    } else {  // between unit rows, 1 - cos is half the squared distance
+      multiply({out, out + height * count},
+               settings_.metric == Metric::cosine ? 0.5 : frame().unit);
+    }
+  }
+
+  /// Under Metric::manhattan these are the plain sums.
+  void measure_squares(Index row, const Objects& others, Index col, Index count,
+                       double* out) const override {
     const Points<double>& theirs = others.features();
     const Index d = points_.dims();
     Panels<double> buffer;
@@ -135,12 +147,6 @@ class FeatureObjects : public Objects {
       } else {
         simd::combine<simd::SquaredDifference<>>(x, y, part);
       }
-    }
-    if (settings_.metric == Metric::euclidean) {
-      simd::dispatch_with_subnormals<ScaledRoot>(out, count * height, frame().unit);
-    } else {  // between unit rows, 1 - cos is half the squared distance
-      multiply({out, out + height * count},
-               settings_.metric == Metric::cosine ? 0.5 : frame().unit);
     }
   }
 

@@ -31,7 +31,8 @@ inline Neighbours nearest_others(const Objects& objects, Index k, const Threads&
   constexpr double rounding = 1 + 1e-9;
   const Index n = objects.size();
   Neighbours found(n, k);
-  std::vector<std::vector<Index>> groups(objects.is_euclidean() && n >= least_pivots * per_pivot ? n / per_pivot : 0);
+  std::vector<std::vector<Index>> groups(
+      objects.is_euclidean() && n >= least_pivots * per_pivot ? n / per_pivot : 0);
   std::vector<Index> rest = groups.empty() ? all_indices(n) : std::vector<Index>();
   if (!groups.empty()) {
     const auto pivots = objects.part(Random(0).spread_sample(n, std::ssize(groups)));
@@ -44,19 +45,24 @@ inline Neighbours nearest_others(const Objects& objects, Index k, const Threads&
       if (pivot >= 0) radii[pivot] = std::max(radii[pivot], d);
     }
     const auto search = [&](Index /*task*/, Index row, PanelSpan<double> strip) {
+      std::vector<Index> within(n);
       for (Index p = row; p < std::min(pivots->size(), row + Objects::height); ++p) {
-        const double bound = rounding * (2 * radii[p] + around.slots(p)[k].d);
-        std::vector<Index> close;
-        for (Index j = 0; j < n && 2 * std::ssize(close) < n; ++j) {
-          if (strip.column(0, j)[p - row] <= bound) close.push_back(j);
+        const double bound =
+            rounding * (2 * radii[p] + around.slots(p)[k].d) / objects.features().frame().unit;
+        Index count = 0;
+        for (Index j = 0; j < n; ++j) {
+          within[count] = j;
+          count += strip.column(0, j)[p - row] <= bound * bound ? 1 : 0;
         }
+        const std::vector<Index> close(within.begin(), within.begin() + count);
         if (groups[p].empty() || 2 * std::ssize(close) >= n) continue;
         search_among(objects, groups[p], *objects.part(close), close, k, Threads(1), found);
         groups[p].clear();
       }
     };
-    scan_strips(*pivots, objects, pivots->n_panels(), threads, search);
-    for (const std::vector<Index>& group : groups) rest.insert(rest.end(), group.begin(), group.end());
+    scan_strips(*pivots, objects, pivots->n_panels(), threads, search, true);
+    for (const std::vector<Index>& group : groups)
+      rest.insert(rest.end(), group.begin(), group.end());
   }
   if (!rest.empty()) search_among(objects, rest, objects, all_indices(n), k, threads, found);
   return found;

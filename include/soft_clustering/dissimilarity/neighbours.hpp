@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
 
 #include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
 namespace soft_clustering::detail {
@@ -101,6 +103,8 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
     Panels<double> scratch;
     std::vector<Neighbour> lists[height];
   };
+  const bool squares = references.is_euclidean();  // the root is then taken of the few alone
+  const double unit = squares ? references.features().frame().unit : 1;
   Neighbours found(objects.size(), k);
   std::vector<Workspace> spaces(strip_tasks(objects, references));
   const auto select = [&](Index task, Index row, PanelSpan<double> strip) {
@@ -121,11 +125,12 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
         list.erase(end, list.end());
       }
       std::sort(list.begin(), list.end());
+      for (Neighbour& one : list) one.d = squares ? unit * std::sqrt(one.d) : one.d;
       std::copy_n(list.begin(), std::min<Index>(k, std::ssize(list)), found.slots(row + r).begin());
       list.clear();
     }
   };
-  scan_strips(objects, references, std::ssize(spaces), threads, select);
+  scan_strips(objects, references, std::ssize(spaces), threads, select, squares);
   return found;
 }
 

@@ -68,6 +68,14 @@ class Objects {
 
   /// Whether a weighted mean of the objects is itself such an object, which means() then gives.
   virtual bool is_euclidean() const { return false; }
+
+  /// As measure(), but without the root: the squares, in units of features().frame().unit. The
+  /// `others` must be Euclidean.
+  virtual void measure_squares(Index /*row*/, const Objects& /*others*/, Index /*col*/,
+                               Index /*count*/, double* /*out*/) const {
+    throw std::logic_error("these objects are not Euclidean");
+  }
+
   virtual std::unique_ptr<Objects> means(const Shares& /*shares*/) const { return nullptr; }
 
  protected:
@@ -89,10 +97,11 @@ std::vector<T> taken(const std::vector<T>& values, const std::vector<Index>& ind
 }
 
 /// Calls visit(task, first row, strip) for each panel of `objects`, where the strip has its
-/// dissimilarities to all `others`, and 0 in the rows past the last.
+/// dissimilarities to all `others`, or their `squares`, and 0 in the rows past the last.
 inline void scan_strips(const Objects& objects, const Objects& others, Index tasks,
                         const Threads& threads,
-                        const std::function<void(Index, Index, PanelSpan<double>)>& visit) {
+                        const std::function<void(Index, Index, PanelSpan<double>)>& visit,
+                        bool squares = false) {
   constexpr Index height = Objects::height;
   std::vector<Panels<double>> buffers(threads.size());
   threads.run(objects.n_panels(), tasks, [&](const Task& task) {
@@ -100,7 +109,8 @@ inline void scan_strips(const Objects& objects, const Objects& others, Index tas
     if (buffer.size() == 0) buffer = Panels<double>(height, others.size());
     const PanelSpan<double> strip = buffer.span();
     for (Index row = task.begin * height; row < task.end * height; row += height) {
-      objects.measure(row, others, 0, strip.cols, strip.data);
+      (objects.*(squares ? &Objects::measure_squares : &Objects::measure))(row, others, 0,
+                                                                           strip.cols, strip.data);
       const Index rows = objects.size() - row;
       for (Index c = 0; rows < height && c < strip.cols; ++c)
         std::fill(strip.column(0, c) + rows, strip.column(0, c + 1), 0.0);

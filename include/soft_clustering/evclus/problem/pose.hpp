@@ -13,6 +13,16 @@
 
 namespace soft_clustering::detail {
 
+/// How many objects the centres of round clusters are taken from.
+inline Index anchors_for(const Neighbourhood& around, Index n_objects, Index n_clusters) {
+  constexpr Index per_feature = 100;  // a centre's error grows with the features
+  const Index usual = 4 * pilot_size(n_clusters);
+  if (around.nodes().is_euclidean())
+    return std::max(usual, per_feature * around.nodes().features().dims());
+  // Each object that is placed is then measured against all of them.
+  return around.references().size() < n_objects ? usual / 2 : usual;
+}
+
 /// None if walks were not asked for by name, and do not suit the input.
 inline std::unique_ptr<Problem> pose_by_walks(EVCLUSInput& input, Neighbourhood* around,
                                               MassContext& context) {
@@ -27,10 +37,8 @@ inline std::unique_ptr<Problem> pose_by_walks(EVCLUSInput& input, Neighbourhood*
   }
   if (!asked && (k == 1 || around->distinct().size() == 1)) return nullptr;
 
-  // Each object that is placed is measured against all anchors, unless it has features.
-  const bool places = around->references().size() < input.n_objects();
-  const Index most_anchors = (places ? 2 : 4) * pilot_size(k);
-  EvidenceGatherer gatherer(*around, k, most_anchors, context.threads);
+  EvidenceGatherer gatherer(*around, k, anchors_for(*around, input.n_objects(), k),
+                            context.threads);
   if (!asked && around->distinct().tied_share > mostly && gatherer.leakage() > clean)
     return nullptr;
   return std::make_unique<WalkProblem>(around->references(), gatherer.gather(), context);

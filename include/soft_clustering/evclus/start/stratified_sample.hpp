@@ -51,7 +51,7 @@ inline std::vector<Index> stratified_sample(const Objects& pool, Index count, In
   constexpr Index spare_strata = 20;  // beyond two for each cluster, for the outliers to take
   // A stratum is compact if it is about as tight as the typical one, or tight for its distance.
   constexpr double over_typical = 1.75, over_distance = 0.35;
-  constexpr Index least_group = 4, least_quota = 5;  // enough not to be taken for outliers
+  constexpr Index least_members = 4, least_quota = 5;  // enough not to be taken for outliers
   if (count >= pool.size()) return all_indices(pool.size());
   const Strata strata = stratify(pool, 2 * n_clusters + spare_strata, random);
   const double typical_reach = sum(strata.reach) / pool.size();
@@ -68,7 +68,7 @@ inline std::vector<Index> stratified_sample(const Objects& pool, Index count, In
     const bool compact =
         reach <= std::max(over_typical * typical_reach, over_distance * strata.apart[p]) *
                      static_cast<double>(size - 1);
-    if (compact && (size >= least_group || typical_reach == 0))
+    if (compact && (size >= least_members || typical_reach == 0))
       quota = std::max(quota, least_quota);
     for (const Index s : random.spread_sample(size, quota)) chosen.push_back(members[s]);
   }

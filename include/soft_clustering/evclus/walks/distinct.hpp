@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 #include "soft_clustering/core/quantile.hpp"
@@ -20,20 +19,28 @@ namespace soft_clustering::detail {
 struct Distinct {
   Distinct(const Objects& objects, const Threads& threads) : original(objects.size()) {
     const Eigen::MatrixXd profiles = probe(objects, threads);
-    std::unordered_map<std::uint64_t, std::vector<Index>> alike(objects.size());
-    for (Index i = 0; i < objects.size(); ++i) {
-      std::vector<Index>& candidates = alike[hash(column(profiles, i))];
+    std::vector<std::pair<std::uint64_t, Index>> order(objects.size());
+    for (Index i = 0; i < objects.size(); ++i) order[i] = {hash(column(profiles, i)), i};
+    std::sort(order.begin(), order.end());
+    std::vector<Index> candidates;  // the kinds so far that look like this object
+    for (std::size_t s = 0; s < order.size(); ++s) {
+      const Index i = order[s].second;
+      if (s > 0 && order[s].first != order[s - 1].first) candidates.clear();
       const auto same = std::find_if(candidates.begin(), candidates.end(),
-                                     [&](Index s) { return coincide(objects, rows[s], i); });
-      original[i] = same != candidates.end() ? *same : size();
-      if (original[i] == size()) {
-        if (candidates.size() < most_candidates) candidates.push_back(size());
-        rows.push_back(i);
-        copies.push_back(0);
-      }
-      copies[original[i]] += 1;
+                                     [&](Index j) { return coincide(objects, j, i); });
+      original[i] = same != candidates.end() ? *same : i;
+      if (original[i] == i && candidates.size() < most_candidates) candidates.push_back(i);
     }
-    summarise(take_columns(profiles, rows));
+    for (Index i = 0; i < objects.size(); ++i) {
+      if (original[i] == i) {
+        original[i] = size();
+        rows.push_back(i);
+        copies.push_back(1);
+      } else {
+        copies[original[i] = original[original[i]]] += 1;
+      }
+    }
+    summarise(take_columns(profiles, rows), threads);
   }
 
   Index size() const { return std::ssize(rows); }
@@ -77,7 +84,7 @@ struct Distinct {
     return !is_nan(d[i % Objects::height]) && d[i % Objects::height] == 0;
   }
 
-  void summarise(Eigen::MatrixXd profiles) {
+  void summarise(Eigen::MatrixXd profiles, const Threads& threads) {
     const std::span<double> all = entries(profiles);
     double largest = 0;
     for (const double& d : all) largest = is_nan(d) ? largest : std::max(largest, d);
@@ -92,11 +99,13 @@ struct Distinct {
       }
     }
     tied_share = apart > 0 ? tied_share / apart : 1;
-    for (Index s = 0; s < size(); ++s) {
+    constexpr double cycles_per_median = 600;
+    remoteness.resize(size());
+    threads.for_each(size(), cycles_per_median, [&](Index s) {
       const std::span<double> own = column(profiles, s);
       const auto known = std::partition(own.begin(), own.end(), is_finite<double>) - own.begin();
-      remoteness.push_back(select_quantile(own.first(known), 0.5));
-    }
+      remoteness[s] = select_quantile(own.first(known), 0.5);
+    });
   }
 };
 

@@ -105,9 +105,11 @@ struct WalkGraph {
     std::vector<double> cuts(n_clusters, toll), volumes(n_clusters, least_volume);
     for (Index i = 0; i < size(); ++i) {
       if (labels[i] < 0) continue;
-      volumes[labels[i]] += volume[i];
+      double cut = 0;
       for (const auto& [j, weight] : arcs(i))
-        cuts[labels[i]] += labels[j] >= 0 && labels[j] != labels[i] ? weight : 0;
+        cut += labels[j] >= 0 && labels[j] != labels[i] ? weight : 0;
+      cuts[labels[i]] += cut;
+      volumes[labels[i]] += volume[i];
     }
     double total = 0;
     for (Index k = 0; k < n_clusters; ++k) total += cuts[k] / volumes[k];

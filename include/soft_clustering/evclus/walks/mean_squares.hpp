@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
 namespace soft_clustering::detail {
@@ -37,18 +38,28 @@ class MeanSquares {
   }
 
   Eigen::MatrixXd from(const Objects& objects, const Centres& centres) const {
-    const auto means = anchors_.is_euclidean() ? anchors_.means(centres.shares) : nullptr;
-    const Objects& others = means ? *means : anchors_;
     Eigen::MatrixXd squares(std::ssize(centres.shares), objects.size());
-    scan_strips(objects, others, strip_tasks(objects, others), threads_,
+    if (anchors_.is_euclidean()) {
+      const auto means = anchors_.means(centres.shares);
+      const double factor = std::min(anchors_.features().frame().unit * per_unit_, farthest);
+      const auto copy = [&](Index /*task*/, Index row, PanelSpan<double> strip) {
+        if (objects.allows_unknown())
+          std::replace_if(strip.data, strip.column(0, strip.cols), is_nan<double>, 0.0);
+        for (Index r = 0; r < std::min(objects.size() - row, height); ++r) {
+          double* own = &squares(0, row + r);
+          for (Index k = 0; k < strip.cols; ++k)
+            own[k] = std::min(strip.column(0, k)[r] * (factor * factor), farthest * farthest);
+        }
+      };
+      scan_strips(objects, *means, strip_tasks(objects, *means), threads_, copy, true);
+      return squares;
+    }
+    scan_strips(objects, anchors_, strip_tasks(objects, anchors_), threads_,
                 [&](Index /*task*/, Index row, PanelSpan<double> strip) {
                   square(strip, objects.allows_unknown());
-                  if (!means) return average(strip, centres.shares, row, squares);
-                  for (Index i = row; i < std::min(objects.size(), row + height); ++i) {
-                    for (Index k = 0; k < strip.cols; ++k) squares(k, i) = strip(i - row, k);
-                  }
+                  average(strip, centres.shares, row, squares);
                 });
-    if (!means) subtract(centres.offsets, squares);
+    subtract(centres.offsets, squares);
     return squares;
   }
 

@@ -16,15 +16,14 @@ namespace soft_clustering::detail {
 
 class RoundClusters {
  public:
-  /// `shapes` has every cluster, and -1 for the objects that are set aside. Without features, the
-  /// centres are those of about `most_anchors` objects.
+  /// `shapes` has every cluster, and -1 for the objects that are set aside. The centres are
+  /// those of about `most_anchors` objects.
   RoundClusters(const Neighbourhood& around, const Terrain& terrain, const Labels& shapes,
                 Index n_clusters, Index most_anchors, const Threads& threads)
       : around_(around), terrain_(terrain), shapes_(shapes), k_(n_clusters), threads_(threads) {
     // Enough pieces that none spans two round clusters, even where the graph is misled.
     const Labels pieces = terrain.views[0]->hierarchy.pieces(3 * k_ + 20);
-    auto [weights, groups] =
-        choose_anchors(pieces, around.nodes().is_euclidean() ? shapes.size() : most_anchors);
+    auto [weights, groups] = choose_anchors(pieces, std::min<Index>(shapes.size(), most_anchors));
     anchors_ = around.nodes().part(rows_);
     fit_.emplace(*anchors_, std::move(weights), terrain.density.unit, around.links().among(rows_),
                  threads);
