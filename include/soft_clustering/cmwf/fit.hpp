@@ -59,7 +59,7 @@ class CMWFFit {
       finder.learn_shapes(start);
       rung = start.rung;
       const MembershipStep<T> step = plan_.ladder.step(rung);
-      PrototypeRun<T> run = optimise(sample, step, std::move(start.prototypes));
+      PrototypeRun<T> run = optimise(sample, step, std::move(start));
       const Occupancy occupancy = find_occupancy(table_, run.prototypes);
       number_clusters(occupancy, run.prototypes);
       const bool collapsed = occupancy.has_empty_cluster() || merged(sample, step, run.prototypes);
@@ -79,14 +79,17 @@ class CMWFFit {
   }
 
   PrototypeRun<T> optimise(const BlockScanner<T>& sample, const MembershipStep<T>& step,
-                           Prototypes<T> start) {
+                           FencedStart<T> start) {
     // From given centres, users expect the optimum that the textbook iteration reaches.
     const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
-    const bool looks_ahead = rules.extrapolate && sample.points().rows() == points_.range().total &&
-                             has_many_round_clusters(sample, options_.n_clusters);
-    if (!looks_ahead) return descend(table_, step, std::move(start), rules, context_.monitor);
-    NearbyIteration<T> nearby(sample, step);
-    return descend<T>(table_, step, std::move(start), rules, context_.monitor, std::ref(nearby));
+    std::optional<NearbyIteration<T>> nearby;
+    LookAhead<T> look_ahead;
+    if (rules.extrapolate && sample.points().rows() == points_.range().total &&
+        has_many_round_clusters(sample, options_.n_clusters)) {
+      look_ahead = std::ref(nearby.emplace(sample, step));
+    }
+    return descend(table_, step, std::move(start.prototypes), rules, context_.monitor, look_ahead,
+                   std::move(start.first_update));
   }
 
   void number_clusters(const Occupancy& occupancy, Prototypes<T>& prototypes) const {

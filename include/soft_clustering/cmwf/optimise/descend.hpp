@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <limits>
+#include <optional>
 
 #include "soft_clustering/cmwf/optimise/momentum.hpp"
 #include "soft_clustering/cmwf/passes/distances.hpp"
@@ -56,17 +57,20 @@ template <class T>
 using LookAhead = std::function<Matrix<T>(const Matrix<T>& centers, const Matrix<T>& updated)>;
 
 /// If the rules extrapolate, it is by `look_ahead`, or without one by momentum. A guess that raises
-/// the objective is taken back.
+/// the objective is taken back. `known` is the update of `trial`, if the caller has it already.
 template <class T>
 PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
                         Prototypes<T> trial, const DescentRules& rules, Monitor& monitor,
-                        const LookAhead<T>& look_ahead = {}) {
+                        const LookAhead<T>& look_ahead = {},
+                        std::optional<PrototypeUpdate<T>> known = {}) {
   const Points<T>& points = scanner.points();
   PrototypeRun<T> run{trial};
   Momentum momentum;
   bool guessed = false;
   while (run.n_iter < rules.max_iter) {
-    PrototypeUpdate<T> update = update_prototypes(scanner, scanner.geometry(), step, trial);
+    PrototypeUpdate<T> update = known && run.n_iter == 0
+                                    ? std::move(*known)
+                                    : update_prototypes(scanner, scanner.geometry(), step, trial);
     const double fall = run.objective - update.objective;
     const bool overshot = guessed && (fall < 0 || !update.idle.empty());
     // An idle centre has no part in the objective, so moving it cannot raise that.

@@ -92,6 +92,7 @@ class BlockScanner {
   Eigen::MatrixXd& cleared_sums(Index size, Index n_centers) {
     constexpr Index cache_line = 8;
     sums_.resize(size + cache_line, tasks(n_centers));
+    if (sums_.cols() == 1) return sums_.setZero();
     points_.settings().threads.for_each(sums_.cols(), static_cast<double>(size) / 2,
                                         [&](Index task) { sums_.col(task).setZero(); });
     return sums_;

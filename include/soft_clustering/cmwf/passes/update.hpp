@@ -12,30 +12,47 @@ struct PrototypeUpdate {
   double objective;  // in the frame, at the old prototypes, with the geometry's penalty
   Prototypes<T> prototypes;
   std::vector<Index> idle;  // clusters that no point gave any weight; they have not moved
+  double farthest = 0;      // if asked for: of any row of this process from the old prototypes
 };
+
+/// The first `size` rows of `partial`, each summed.
+inline Eigen::MatrixXd add_up_tasks(const Eigen::MatrixXd& partial, Index size,
+                                    const Threads& threads) {
+  constexpr Index stretch = 4096;  // for one thread
+  Eigen::MatrixXd sums(size, 1);
+  if (partial.cols() == 1) {
+    std::copy_n(partial.data(), size, sums.data());
+    return sums;
+  }
+  const auto cycles = static_cast<double>(std::min(stretch, size) * partial.cols());
+  threads.for_each(ceil_div(size, stretch), cycles, [&](Index part) {
+    const Index first = part * stretch;
+    const Index count = std::min(stretch, size - first);
+    sums.col(0).segment(first, count) = partial.middleRows(first, count).rowwise().sum();
+  });
+  return sums;
+}
 
 /// Distances, memberships, weights and sums, with no n x K matrix. The distances are the scanner's,
 /// and the sums and the update those of `geometry`.
 template <class T>
 PrototypeUpdate<T> update_prototypes(BlockScanner<T>& scanner, const BlockGeometry<T>& geometry,
-                                     const MembershipStep<T>& step,
-                                     const Prototypes<T>& prototypes) {
+                                     const MembershipStep<T>& step, const Prototypes<T>& prototypes,
+                                     bool finds_farthest = false) {
   const Index k = prototypes.centers.rows();
   const Index size = geometry.n_sums(k, prototypes.centers.cols(), scanner.points().masked());
   // For each task: the geometry's sums, then the objective.
   Eigen::MatrixXd& partial = scanner.cleared_sums(size + 1, k);
+  std::vector<double> farthest(finds_farthest ? partial.cols() : 0);
   scanner.scan(prototypes, [&](const auto& block) {
-    partial(size, block.task) += step(block.step);
+    StepBlock<T> rows = block.step;
+    T distance = 0;
+    if (finds_farthest) rows.farthest = &distance;
+    partial(size, block.task) += step(rows);
+    if (finds_farthest && distance > farthest[block.task]) farthest[block.task] = distance;
     geometry.add_sums(prototypes, block.view, column(partial, block.task).first(size));
   });
-  constexpr Index stretch = 4096;  // of the sums, for one thread to add up
-  Eigen::MatrixXd sums(size + 1, 1);
-  scanner.points().settings().threads.for_each(
-      ceil_div(size + 1, stretch), static_cast<double>(stretch * partial.cols()), [&](Index part) {
-        const Index count = std::min(stretch, size + 1 - part * stretch);
-        sums.col(0).segment(part * stretch, count) =
-            partial.middleRows(part * stretch, count).rowwise().sum();
-      });
+  Eigen::MatrixXd sums = add_up_tasks(partial, size + 1, scanner.points().settings().threads);
   scanner.points().ranks().sum(sums);
 
   PrototypeUpdate<T> update{
@@ -45,6 +62,7 @@ PrototypeUpdate<T> update_prototypes(BlockScanner<T>& scanner, const BlockGeomet
       update.idle.push_back(j);
     }
   }
+  if (finds_farthest) update.farthest = largest_of(farthest);
   return update;
 }
 

@@ -23,8 +23,6 @@ class StartFinder {
   /// Whether there is nothing to search for: the centres are given, or too few rows differ.
   bool is_fixed() const { return seeds_.rows() < context_.options.n_clusters; }
 
-  bool samples_all_rows() const { return sample_.points().rows() == table_.points().range().total; }
-
   /// Whether the fit may go on to this rung.
   bool allows(Index rung) {
     return !is_fixed() && !context_.monitor.cancelled() &&
@@ -51,7 +49,7 @@ class StartFinder {
     sample_.set_aside({});
     has_rare_group_ = false;
     if (start.fence == FencedStart<T>().fence || context_.monitor.cancelled()) return;
-    if (start.holds_sample && samples_all_rows()) return;
+    if (start.holds_sample && (samples_all_rows() || holds_table(start))) return;
     BlockScanner<T> table = table_.in(round_.geometry());
     std::vector<Index> outliers = rows_beyond(table, start.prototypes, start.fence);
     if (ranks().total(static_cast<double>(outliers.size())) == 0) return;
@@ -88,6 +86,18 @@ class StartFinder {
 
  private:
   const Collective& ranks() const { return table_.points().ranks(); }
+
+  bool samples_all_rows() const { return sample_.points().rows() == table_.points().range().total; }
+
+  /// Whether no row is beyond the fence. The first iteration tells, so a clean table costs no pass.
+  bool holds_table(FencedStart<T>& start) {
+    if (table_.geometry().traits().learns_shapes) return false;
+    PrototypeUpdate<T> update = update_prototypes(
+        table_, table_.geometry(), context_.ladder.step(start.rung), start.prototypes, true);
+    if (largest_of(ranks().gather(update.farthest)) > start.fence) return false;
+    start.first_update = std::move(update);
+    return true;
+  }
 
   /// Ranks search alike, unless an observer cancelled some of them.
   void agree_on(FencedStart<T>& start) const {

@@ -19,6 +19,7 @@ template <class T>
 struct FencedStart : Start<T> {
   double fence = std::numeric_limits<double>::max();
   bool holds_sample = false;  // whether it is known that no row of the sample is beyond it
+  std::optional<PrototypeUpdate<T>> first_update{};  // on the table, if it has been made
 };
 
 /// A search gives a centre to whatever lowers the objective most, and a few far rows often do. This

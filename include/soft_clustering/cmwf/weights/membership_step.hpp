@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -17,6 +18,7 @@ struct StepBlock {
   T* scratch;  // two panels of as many columns
   bool want_memberships;
   Index rows = std::numeric_limits<Index>::max();  // those after them have weight 0
+  T* farthest = nullptr;  // if given, it rises to the largest distance of a row from its nearest
 };
 
 /// Solves a block of points and returns their part of the objective. The weight is inlined behind
@@ -29,6 +31,7 @@ struct SolveBlock {
   SOFT_CLUSTERING_INLINE static double run(const Solver& solver, StepBlock<T> block) {
     using V = simd::Pack<T, Bytes>;
     V objective = 0;
+    V farthest = 0;
     for (Index panel = 0; panel < block.distances.count; ++panel) {
       for (Index lane = 0; lane < panel_rows<T>; lane += V::size) {
         if (panel * panel_rows<T> + lane >= block.rows) {
@@ -39,9 +42,15 @@ struct SolveBlock {
         PointLanes<V> points(block.distances.column(panel, 0) + lane, block.distances.cols,
                              block.row_weights + panel * panel_rows<T> + lane, block.scratch,
                              block.want_memberships);
+        farthest = max(points.nearest(), farthest);
         solver.solve(points);
         objective = objective + points.objective();
       }
+    }
+    if (block.farthest != nullptr) {
+      T lanes[V::size];
+      farthest.store(lanes);
+      *block.farthest = std::max(*block.farthest, *std::max_element(lanes, lanes + V::size));
     }
     return objective.sum();
   }
