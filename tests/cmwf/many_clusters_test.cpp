@@ -61,21 +61,21 @@ TEST_CASE("the search among many clusters finds each", "[cmwf]") {
 
 TEST_CASE("looking ahead ends at the plain iteration's optimum, with the same bits everywhere",
           "[cmwf]") {
-  const MatrixXd x = datasets::blobs(2000, 20, 40, 0, 4).x;
+  const MatrixXd x = datasets::blobs(1300, 20, 130, 0, 5).x;
   Random random(0);
-  const VectorXd weights = datasets::normal(GENERATE(0, 2000), 1, random).cwiseAbs();
+  const VectorXd weights = datasets::normal(GENERATE(0, 1300), 1, random).cwiseAbs();
   double last = 0;
   const auto falls = [&](const sc::Progress& progress) {
     return std::exchange(last, progress.objective) >= progress.objective || progress.iteration == 1;
   };
-  sc::CMWFOptions options{.n_clusters = 40, .random_state = 0, .n_threads = 1, .observer = falls};
+  sc::CMWFOptions options{.n_clusters = 130, .random_state = 0, .n_threads = 1, .observer = falls};
   const auto fast = sc::CMWFFuzzyCMeans(options).fit(x, weights);
   CHECK(fast.converged());
   options.n_threads = 3;
   sc::CMWFFuzzyCMeans blocks(options);
   CHECK(gap(blocks.fit_in_blocks(x, weights).centers(), fast.centers()) == 0);
   sc::CMWFFuzzyCMeans plain(
-      {.n_clusters = 40, .max_iter = 20, .tol = 0, .init_centers = fast.centers()}, fast.weight());
+      {.n_clusters = 130, .max_iter = 20, .tol = 0, .init_centers = fast.centers()}, fast.weight());
   CHECK(plain.fit(x, weights).objective() == Approx(fast.objective()).epsilon(1e-6));
 }
 
@@ -93,4 +93,44 @@ TEST_CASE("many clusters: a wild row, too few distinct rows, and noise", "[cmwf]
 
   Random random(0);
   CHECK(fcm.fit(datasets::normal(1500, 16, random)).collapsed());
+}
+
+TEST_CASE("a row's rivals are its nearest clusters, in order", "[cmwf]") {
+  using namespace sc::detail;
+  Random random(0);
+  MatrixXd distances(70, 150);
+  for (Index i = 0; i < distances.rows(); ++i) {
+    const std::vector<Index> ranks = order_by(datasets::normal(150, 1, random));
+    for (Index j = 0; j < 150; ++j) distances(i, j) = static_cast<double>(ranks[j]);
+  }
+  const Panels<float> panels(distances);
+  at_every_vector_size([&] {
+    std::vector<Rivals> rivals(distances.rows());
+    simd::dispatch<FindRivals>(panels.span(), std::span(rivals));
+    for (Index i = 0; i < distances.rows(); ++i) {
+      for (int r = 0; r < n_rivals; ++r) REQUIRE(distances(i, rivals[i][r]) == r);
+    }
+  });
+}
+
+TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
+  using namespace sc::detail;
+  const MatrixXd x = datasets::blobs(1300, 37, 130, 0, 5).x;
+  const StridedSource<double> source(x);
+  const Points<double> points(source, {}, {false, true, Threads()});
+  const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
+  BlockScanner<double> scanner(points, *euclidean, std::nullopt);
+  const MembershipStep<double> step = make_step<double>(sc::weights::G1(1.1));
+  Random random(0);
+  const Prototypes<double> start{search_many_clusters(scanner, 130, 1, random)};
+  Monitor monitor;
+  const auto run = [&](const LookAhead<double>& look_ahead) {
+    return descend(scanner, step, start, {300, 1e-8, true}, monitor, look_ahead);
+  };
+  const PrototypeRun<double> plain = run({});
+  at_every_vector_size([&] {
+    const PrototypeRun<double> fast = run(look_ahead_among_rivals(scanner, scanner, step, 130));
+    CHECK(fast.objective == Approx(plain.objective).epsilon(1e-3));
+    CHECK(2 * fast.n_iter < plain.n_iter);
+  });
 }

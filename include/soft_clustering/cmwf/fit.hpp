@@ -36,11 +36,11 @@ struct CMWFOutcome {
 template <class T>
 class CMWFFit {
  public:
-  CMWFFit(const MatrixSource<T>& X, const Eigen::VectorXd& weights, const CMWFPlan<T>& plan)
+  CMWFFit(const MatrixSource<T>& source, const Eigen::VectorXd& weights, const CMWFPlan<T>& plan)
       : plan_(plan),
         options_(plan.options),
         context_{options_, plan.ladder, Monitor(options_.observer), Random(plan.seed)},
-        rows_(X, *plan.geometry),
+        rows_(source, *plan.geometry),
         points_(rows_.points(weights, {options_.allow_missing, plan.resident,
                                        Threads(options_.n_threads), plan.sets_aside_outliers})),
         table_(points_, *plan.geometry, options_.noise_distance) {
@@ -82,12 +82,8 @@ class CMWFFit {
                            FencedStart<T> start) {
     // From given centres, users expect the optimum that the textbook iteration reaches.
     const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
-    std::optional<NearbyIteration<T>> nearby;
-    LookAhead<T> look_ahead;
-    if (rules.extrapolate && sample.points().rows() == points_.range().total &&
-        has_many_round_clusters(sample, options_.n_clusters)) {
-      look_ahead = std::ref(nearby.emplace(sample, step));
-    }
+    const LookAhead<T> look_ahead =
+        look_ahead_among_rivals(table_, sample, step, options_.n_clusters);
     return descend(table_, step, std::move(start.prototypes), rules, context_.monitor, look_ahead,
                    std::move(start.first_update));
   }

@@ -126,8 +126,8 @@ struct InnerProducts {
           tile<Bytes, 2>(left, right, corner, step, ahead);
         } else if (right.cols == 3 || Width == 3) {
           tile<Bytes, 3>(left, right, corner, step, ahead);
-        } else {
-          tile<Bytes, Width>(left, right, corner, step, ahead);
+        } else if constexpr (Width == 4) {
+          tile<Bytes, 4>(left, right, corner, step, ahead);
         }
       }
     }

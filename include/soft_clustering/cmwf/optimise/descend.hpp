@@ -52,11 +52,15 @@ bool reseed(BlockScanner<T>& scanner, const std::vector<Index>& spare, Prototype
   return moved;
 }
 
-/// Given centres and their update, guesses where further iterations would lead.
 template <class T>
-using LookAhead = std::function<Matrix<T>(const Matrix<T>& centers, const Matrix<T>& updated)>;
+struct LookAhead {
+  Index after = std::numeric_limits<Index>::max();  // iterations
 
-/// If the rules extrapolate, it is by `look_ahead`, or without one by momentum. A guess that raises
+  /// Given centres and their update, where further iterations would lead.
+  std::function<Matrix<T>(const Matrix<T>& centers, const Matrix<T>& updated)> guess{};
+};
+
+/// If the rules extrapolate, it is by momentum until `look_ahead` takes over. A guess that raises
 /// the objective is taken back. `known` is the update of `trial`, if the caller has it already.
 template <class T>
 PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
@@ -67,6 +71,7 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
   PrototypeRun<T> run{trial};
   Momentum momentum;
   bool guessed = false;
+  bool trusted = true;  // the look-ahead is, until it overshoots
   while (run.n_iter < rules.max_iter) {
     PrototypeUpdate<T> update = known && run.n_iter == 0
                                     ? std::move(*known)
@@ -81,15 +86,16 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
     const bool guesses = rules.extrapolate && !slight && !overshot && !reseeded;
     const Matrix<T> last = std::move(trial.centers);
     trial = overshot ? run.prototypes : update.prototypes;
-    if (!guesses) {
-      momentum.stop();
-    } else if (look_ahead) {
-      trial.centers = look_ahead(last, trial.centers);
-    } else if (run.n_iter > 0) {
+    trusted = trusted && (!overshot || momentum.is_on());
+    const bool looks_ahead = guesses && trusted && run.n_iter >= look_ahead.after;
+    if (!guesses || looks_ahead) momentum.stop();
+    if (looks_ahead) {
+      trial.centers = look_ahead.guess(last, trial.centers);
+    } else if (guesses && run.n_iter > 0) {
       trial.centers += static_cast<T>(momentum.after(fall)) *
                        (update.prototypes.centers - run.prototypes.centers);
     }
-    guessed = look_ahead ? guesses : momentum.is_on();
+    guessed = looks_ahead || momentum.is_on();
     if (guessed) scanner.geometry().project(trial.centers);
     if (!overshot) {
       run.prototypes = std::move(update.prototypes);

@@ -1,14 +1,17 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
+#include <optional>
 #include <vector>
 
+#include "soft_clustering/cmwf/optimise/descend.hpp"
 #include "soft_clustering/cmwf/optimise/rivals.hpp"
 #include "soft_clustering/cmwf/passes/float_rows.hpp"
 
 namespace soft_clustering::detail {
 
-/// A LookAhead for many round clusters. What takes many iterations there is the contest between
+/// Looks ahead for many round clusters. What takes many iterations there is the contest between
 /// neighbours, while the pull of all other rows hardly changes. So this iterates with each row's
 /// few nearest clusters alone, and holds the rest of the exact update as it was.
 template <class T>
@@ -94,5 +97,27 @@ class NearbyIteration {
   std::vector<Rivals> rivals_;
   Matrix<float> sums_;  // a column for each task
 };
+
+/// Where it applies: at once if the sample is the whole table, and otherwise only once the run has
+/// proved slow, since it copies the table.
+template <class T>
+LookAhead<T> look_ahead_among_rivals(const BlockScanner<T>& table, const BlockScanner<T>& sample,
+                                     const MembershipStep<T>& step, Index k) {
+  constexpr Index usual_iterations = 8;  // from a good start, where clusters are distinct
+  // With fewer clusters an exact iteration costs little more, and with fewer columns the rows
+  // beyond the rivals pull too much to be held fixed.
+  constexpr Index least_clusters = 128, least_columns = 16;
+  const Points<T>& points = table.points();
+  if (k < least_clusters || points.dims() < least_columns) return {};
+  const bool whole = sample.points().rows() == points.range().total;
+  const bool at_hand = points.settings().resident && points.ranks().size() == 1;
+  if (!has_many_round_clusters(table, k) || !(whole || at_hand)) return {};
+  const auto nearby = std::make_shared<std::optional<NearbyIteration<T>>>();
+  return {whole ? 0 : usual_iterations, [nearby, &rows = whole ? sample : table, &step](
+                                            const Matrix<T>& centers, const Matrix<T>& updated) {
+            if (!*nearby) nearby->emplace(rows, step);
+            return (**nearby)(centers, updated);
+          }};
+}
 
 }  // namespace soft_clustering::detail

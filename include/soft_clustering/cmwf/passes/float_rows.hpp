@@ -7,10 +7,17 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/geometry/wide_distances.hpp"
-#include "soft_clustering/cmwf/passes/block_scanner.hpp"
+#include "soft_clustering/cmwf/passes/overlap.hpp"
 #include "soft_clustering/core/quantile.hpp"
 
 namespace soft_clustering::detail {
+
+/// Whether the shortcuts that are built on FloatRows apply.
+template <class T>
+bool has_many_round_clusters(const BlockScanner<T>& sample, Index k) {
+  return k >= many_clusters && sample.geometry().traits().is_euclidean &&
+         !sample.points().masked() && !sample.has_noise();
+}
 
 /// Calls visit(first_row, distances) on all threads, for blocks of the rows of x.
 inline void scan_distances(PanelSpan<const float> x, const Matrix<float>& centers,

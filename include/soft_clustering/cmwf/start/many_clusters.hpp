@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "soft_clustering/cmwf/passes/overlap.hpp"
 #include "soft_clustering/cmwf/start/hard_clusters.hpp"
 #include "soft_clustering/core/seeding.hpp"
 
@@ -158,13 +157,6 @@ class ManyClusterSearch {
   Random& random_;
   HardClusters clusters_;
 };
-
-/// Whether this search applies, and with it the shortcuts that are built on FloatRows.
-template <class T>
-bool has_many_round_clusters(const BlockScanner<T>& sample, Index k) {
-  return k >= many_clusters && sample.geometry().traits().is_euclidean &&
-         !sample.points().masked() && !sample.has_noise();
-}
 
 /// Good hard centres of the sample, K x d in its frame, or fewer if it has fewer distinct rows.
 template <class T>

@@ -6,21 +6,11 @@
 
 #include "soft_clustering/cmwf/optimise/descend.hpp"
 #include "soft_clustering/cmwf/options.hpp"
-#include "soft_clustering/cmwf/passes/overlap.hpp"
 #include "soft_clustering/cmwf/start/many_clusters.hpp"
-#include "soft_clustering/cmwf/start/pull_forecast.hpp"
-#include "soft_clustering/cmwf/start/shuffled.hpp"
 #include "soft_clustering/cmwf/weights/ladder.hpp"
 #include "soft_clustering/core/seeding.hpp"
 
 namespace soft_clustering::detail {
-
-/// Where a run starts, and with which weight.
-template <class T>
-struct Start {
-  Prototypes<T> prototypes;
-  Index rung = 0;  // of the WeightLadder
-};
 
 /// What the stages of one fit share.
 template <class T>
@@ -47,40 +37,12 @@ class StartSearch {
   /// Greedy k-means++, or for many clusters, centres that need no further search. Fewer than K rows
   /// if the sample has fewer distinct points.
   Matrix<T> seeds() {
-    if (is_many())
+    if (is_many()) {
       return search_many_clusters(sample_, k_, context_.options.n_init, context_.random);
+    }
     const Eigen::VectorXd odds = sample_.row_weights();
     return rows_as_centers(sample_.points(),
                            greedy_seeds(entries(odds), k_, costs(), context_.random));
-  }
-
-  /// The best start under the softest weight, from `rung` on, that keeps the centres apart.
-  Start<T> climb(const Matrix<T>& seeds, Index rung) {
-    if (is_many()) return {{seeds}, rung_by_pull(seeds, rung)};
-    for (;; ++rung) {
-      const MembershipStep<T> step = context_.ladder.step(rung);
-      PrototypeRun<T> run = settle(step, {seeds});
-      // Once the first weight has collapsed, one quick run tells whether another is worth a search.
-      const bool hopeless = rung > 0 && collapses(step, run.prototypes, rung);
-      if (!hopeless) run = best_run(step, std::move(run));
-      const bool fixed = context_.ladder.size == 1 || cancelled();
-      if (fixed || (!hopeless && !collapses(step, run.prototypes, rung))) {
-        return {std::move(run.prototypes), rung};
-      }
-      if (noise_allows(rung + 1)) continue;
-      if (hopeless) run = best_run(step, std::move(run));
-      return {std::move(run.prototypes), rung};
-    }
-  }
-
-  /// Whether there is such a rung, and shuffled data does not look clustered under it (Schwämmle
-  /// and Jensen 2010).
-  bool noise_allows(Index rung) {
-    WeightLadder<T>& ladder = context_.ladder;
-    if (rung < ladder.n_safe || rung >= ladder.size) return rung < ladder.size;
-    ladder.n_safe = rung + count_vouched_rungs(rung);
-    if (ladder.n_safe == rung || is_many()) ladder.size = ladder.n_safe;
-    return rung < ladder.size;
   }
 
   /// The best of n_init starts, of which `first` is one.
@@ -110,56 +72,6 @@ class StartSearch {
   bool cancelled() const { return context_.monitor.cancelled(); }
 
   bool is_many() const { return has_many_round_clusters(sample_, k_); }
-
-  /// Once the first weight has to move, it moves on while that is safe and the pull does harm.
-  Index rung_by_pull(const Matrix<T>& hard, Index rung) {
-    using Forecast = PullForecast<T>;
-    if (context_.ladder.size == 1) return rung;
-    Forecast forecast(sample_, hard, context_.random);
-    for (;; ++rung) {
-      const double limit = rung == 0                           ? Forecast::collapsing
-                           : rung + 1 < context_.ladder.n_safe ? Forecast::harmless
-                                                               : Forecast::bearable;
-      if (forecast.pull(context_.ladder.step(rung)) <= limit || !noise_allows(rung + 1))
-        return rung;
-    }
-  }
-
-  /// How many rungs from `rung` on leave shuffled data looking like noise, or else far less
-  /// clustered than the sample. Trial runs vouch for one at a time.
-  Index count_vouched_rungs(Index rung) {
-    constexpr double few = 0.02;  // confident rows, which happen to lie on a centre
-    const auto stands_out = [&](double real, double by_chance) {
-      return real > 2 * std::max(by_chance, few);
-    };
-    const WeightLadder<T>& ladder = context_.ladder;
-    FitContext<T> unobserved{context_.options, ladder, Monitor(), Random(rung)};
-    const Sample<T> rows = shuffled(sample_.points(), sample_.geometry(), unobserved.random);
-    BlockScanner<T> noise(rows.points(), sample_.geometry(), context_.options.noise_distance);
-    StartSearch on_noise(noise, unobserved), on_sample(sample_, unobserved);
-    if (is_many()) {
-      PullForecast<T> of_noise(noise, on_noise.seeds(), unobserved.random);
-      PullForecast<T> of_sample(sample_, on_sample.seeds(), unobserved.random);
-      Index end = rung;
-      for (; end < ladder.size; ++end) {
-        const double by_chance = of_noise.confident(ladder.step(end));
-        if (by_chance > few && !stands_out(of_sample.confident(ladder.step(end)), by_chance)) break;
-      }
-      return end - rung;
-    }
-    const MembershipStep<T> step = ladder.step(rung);
-    const Prototypes<T> found = on_noise.settle(step, {on_noise.seeds()}).prototypes;
-    const double by_chance = confident_share(noise, step, found);
-    if (by_chance <= few && largest_overlap(noise, step, found) > merged_overlap) return 1;
-    const Prototypes<T> real = on_sample.settle(step, {on_sample.seeds()}).prototypes;
-    return stands_out(confident_share(sample_, step, real), by_chance) ? 1 : 0;
-  }
-
-  bool collapses(const MembershipStep<T>& step, const Prototypes<T>& prototypes, Index rung) {
-    const double limit = rung == 0 ? merged_overlap : distinct_overlap;
-    return largest_overlap(sample_, step, prototypes) > limit ||
-           find_occupancy(sample_, prototypes).has_empty_cluster();
-  }
 
   CostColumns costs() {
     return [this](const std::vector<Index>& rows) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/start/cluster_sizes.hpp"
-#include "soft_clustering/cmwf/start/search.hpp"
+#include "soft_clustering/cmwf/start/weight_search.hpp"
 
 namespace soft_clustering::detail {
 
@@ -36,10 +36,9 @@ class WildClusterGuard {
     Bulk bulk = find_bulk(start.prototypes);
     const double first_extent = bulk.extent;
     for (Index round = 0; round < most_rounds && set_aside_suspects(start, bulk); ++round) {
-      StartSearch<T> search(sample_, context_);
-      const Matrix<T> seeds = search.seeds();
+      const Matrix<T> seeds = StartSearch<T>(sample_, context_).seeds();
       if (seeds.rows() < k_) return keep(first, first_extent);  // the rest cannot fill K clusters
-      start = search.climb(seeds, rung);
+      start = WeightSearch<T>(sample_, context_).climb(seeds, rung);
       bulk = find_bulk(start.prototypes);
     }
     if (sample_.aside().empty()) {
