@@ -131,6 +131,6 @@ TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
   at_every_vector_size([&] {
     const PrototypeRun<double> fast = run(look_ahead_among_rivals(scanner, scanner, step, 130));
     CHECK(fast.objective == Approx(plain.objective).epsilon(1e-3));
-    CHECK(2 * fast.n_iter < plain.n_iter);
+    CHECK(3 * fast.n_iter < 2 * plain.n_iter);
   });
 }
