@@ -57,17 +57,21 @@ class Curve {
 
   /// Fitting the quotient keeps a small value accurate.
   bool fit_polynomial(const Function& f, const Tolerance& tolerance) {
-    const double at_zero = f(0x1p-52);
+    constexpr double almost_zero = 0x1p-52;  // f need not be defined at 0
+    constexpr double margin = 4;             // leaves room for rounding the coefficients
+    constexpr double n_probes = 61;          // a prime, so that they fall on no round numbers
+    constexpr double probe_ratio = 4;        // towards 0, where the error is relative
+    const double at_zero = f(almost_zero);
     const ChebyshevSeries series([&](double x) { return (f(x) - at_zero) / x; }, highest_);
     const double top = std::abs(f(highest_));
-    const int n_terms = series.terms_for(tolerance(highest_, top, 0) / highest_ / 4);
+    const int n_terms = series.terms_for(tolerance(highest_, top, 0) / highest_ / margin);
     if (n_terms == ChebyshevSeries::n_nodes) return false;
     const std::vector<double> q = series.powers(n_terms);
 
     std::vector<double> derivative = q;
     for (Index i = 0; i < std::ssize(q); ++i) derivative[i] *= static_cast<double>(i + 1);
     const std::vector<T> rounded(q.begin(), q.end());
-    for (double x = lowest_; x < highest_; x = std::min(4 * x, x + highest_ / 61.0)) {
+    for (double x = lowest_; x < highest_; x = std::min(probe_ratio * x, x + highest_ / n_probes)) {
       const double wanted = f(x);
       const double error = std::abs(at_zero + x * sum(rounded, x) - wanted);
       if (!is_finite(error) || error > tolerance(x, std::abs(wanted), std::abs(sum(derivative, x))))
@@ -75,7 +79,8 @@ class Curve {
     }
     // The slope only scales small steps of Newton's method, and can do with fewer terms.
     const ChebyshevSeries slope_series([&](double x) { return sum(derivative, x); }, highest_);
-    const double slope_error = (sizeof(T) == 8 ? 1e-5 : 1e-3) * std::abs(sum(q, highest_));
+    constexpr double slope_tolerance = sizeof(T) == 8 ? 1e-5 : 1e-3;
+    const double slope_error = slope_tolerance * std::abs(sum(q, highest_));
     const std::vector<double> slope = slope_series.powers(slope_series.terms_for(slope_error));
     at_zero_ = static_cast<T>(at_zero);
     quotient_ = rounded;

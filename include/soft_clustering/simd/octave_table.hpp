@@ -27,11 +27,13 @@ class OctaveTable {
   /// is called at ascending x.
   OctaveTable(const Function& f, T lowest, T highest, const Tolerance& tolerance)
       : lowest_(lowest), highest_(highest) {
-    constexpr Word most_pieces = 1 << 14;
+    constexpr Word most_pieces = 1 << 14;  // a larger table would leave the cache
+    constexpr int bits_in_piece = 4;       // of x, which must be left to place it within its piece
+    constexpr double most_halvings = 2;    // at once, because a kink does not follow the rule below
     for (double excess = build(f, tolerance);
-         excess > 1 && pieces_ < most_pieces && resolution_ < mantissa_bits<T> - 4;) {
+         excess > 1 && pieces_ < most_pieces && resolution_ < mantissa_bits<T> - bits_in_piece;) {
       // Halving the pieces divides a cubic's error by 16.
-      resolution_ += static_cast<int>(std::min(std::ceil(std::log2(excess) / 4), 2.0));
+      resolution_ += static_cast<int>(std::min(std::ceil(std::log2(excess) / 4), most_halvings));
       excess = build(f, tolerance);
     }
   }
