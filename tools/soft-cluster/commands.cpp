@@ -77,8 +77,9 @@ Numbers read_start(const Settings& settings, ModelColumns columns) {
   return read_data(settings.start_file, options).values;
 }
 
-std::pair<std::ptrdiff_t, std::ptrdiff_t> cluster_range(std::string_view text, std::size_t n) {
-  if (text.empty()) return {2, std::clamp<std::size_t>(n - 1, 2, 8)};
+std::pair<std::ptrdiff_t, std::optional<std::ptrdiff_t>> cluster_range(std::string_view text,
+                                                                       std::size_t n) {
+  if (text.empty()) return {2, std::nullopt};
   const std::size_t dots = text.find("..");
   const std::size_t low = read_count(text.substr(0, dots)).value_or(0);
   const std::size_t high = dots == text.npos ? low : read_count(text.substr(dots + 2)).value_or(0);

@@ -165,7 +165,7 @@ Group add_fit(CLI::App* command, Settings& s) {
 
   Group fit{command, "Fit"};
   fit.option("-k,--clusters", "K|MIN..MAX", s.clusters,
-             "A number, or a range to choose from [2..8]");
+             "A number, or a range to choose from [2..8, growing if need be]");
   fit.option("--seed", "N", s.seed, "The same seed gives the same result [0]");
   fit.option("--n-init", "N", s.n_init, "Independent starts, of which the best is kept");
   fit.option("--max-iter", "N", s.max_iter, "Iterations of each run");

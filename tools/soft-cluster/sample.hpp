@@ -11,7 +11,7 @@
 namespace tool {
 
 inline constexpr std::string_view demo_introduction =
-    "A built-in sample: a ring, its core and a spiral, with a point between and a far one.\n"
+    "A built-in sample: a ring, its core and a spiral, with a bridge and a far point.\n"
     "EVCLUS follows any shape, and says what it does not know. C-means looks for round clusters.\n";
 
 // The last rows of the sample show what soft clustering is for.
@@ -42,7 +42,8 @@ inline std::string demo_sample() {
   add_group("core", 100, 0, 0.45, [](double t) { return std::pair(0.0, t); });
   add_group("spiral", 360, 8.6, 0.14,
             [](double t) { return std::pair(3.9 * std::sqrt(t), 1.75 * std::sqrt(t) - 0.9); });
-  csv << "in the ring,-3,0.1,ring\nbetween two,4.25,0,NA\nfar from all,3.9,4.9,NA\n";
+  csv << "bridge 1,3.7,0.05,NA\nbridge 2,4.8,0.05,NA\n";
+  csv << "in the ring,-3,0.1,ring\non the bridge,4.25,0,NA\nfar from all,3.9,4.9,NA\n";
   return csv.str();
 }
 

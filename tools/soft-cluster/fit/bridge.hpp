@@ -4,6 +4,7 @@
 #include <soft_clustering/scan.hpp>
 
 #include "fit/model.hpp"
+#include "input/cells.hpp"
 #include "input/numbers_source.hpp"
 #include "messages.hpp"
 #include "output/progress_line.hpp"
@@ -38,31 +39,63 @@ std::shared_ptr<const Model> to_model(Fitted fitted) {
   return std::make_shared<Model>(Model{std::move(fitted)});
 }
 
-inline ScanTable to_table(const std::vector<sc::ScanRow>& rows, const char* objective) {
-  ScanTable table{{"k", "silhouette", "fuzzy_silhouette", "partition_coefficient",
-                   "partition_entropy", objective, "collapsed"}};
-  if (rows.front().xie_beni) table.header.insert(table.header.end() - 2, "xie_beni");
+inline void add_outcome(const sc::BaseSoftClusterer<double>& estimator, Clustering& result) {
+  result.facts.push_back({"n_iterations", static_cast<std::uint64_t>(estimator.n_iter())});
+  result.facts.push_back({"converged", estimator.converged()});
+  result.facts.push_back({"seed", estimator.seed()});
+}
+
+// A range that the user gave stays as it is, and the default one may grow.
+inline sc::ScanRange scan_range(const Problem& problem) {
+  return problem.k_max ? sc::ScanRange{problem.k_min, *problem.k_max, *problem.k_max}
+                       : sc::ScanRange{};
+}
+
+// Only what compares across the rows, which the stresses of EVCLUS do not.
+inline ScanTable to_table(const std::vector<sc::ScanRow>& rows) {
+  ScanTable table;
   for (const sc::ScanRow& row : rows) {
-    std::vector<double> cells{static_cast<double>(row.n_clusters), row.silhouette,
-                              row.fuzzy_silhouette, row.partition_coefficient,
-                              row.partition_entropy};
-    if (row.xie_beni) cells.push_back(*row.xie_beni);
-    cells.insert(cells.end(), {row.objective, row.collapsed ? 1.0 : 0.0});
-    table.rows.push_back(std::move(cells));
+    table.header.clear();
+    std::vector<double>& cells = table.rows.emplace_back();
+    const auto add = [&](const char* name, double value) {
+      table.header.emplace_back(name);
+      cells.push_back(value);
+    };
+    add("k", static_cast<double>(row.n_clusters));
+    if (!row.xie_beni) {
+      add("score", row.score);
+      add("separation", row.separation.value_or(missing_value));
+    }
+    add("silhouette", row.silhouette);
+    add("fuzzy_silhouette", row.fuzzy_silhouette);
+    add("partition_coefficient", row.partition_coefficient);
+    add("partition_entropy", row.partition_entropy);
+    if (row.xie_beni) {
+      add("xie_beni", *row.xie_beni);
+      add("objective", row.objective);
+    }
+    add("collapsed", row.collapsed);
+    add("stray_cluster", row.has_stray_cluster);
   }
   return table;
 }
 
-inline void add_outcome(const sc::BaseSoftClusterer<double>& estimator, ScanTable scan,
-                        Clustering& result) {
-  result.facts.push_back({"n_iterations", static_cast<std::uint64_t>(estimator.n_iter())});
-  result.facts.push_back({"converged", estimator.converged()});
-  result.facts.push_back({"seed", estimator.seed()});
-  if (!scan.rows.empty()) {
-    result.notes.push_back(concat("Chose ", estimator.n_clusters(),
-                                  " clusters by the silhouette; -k sets another number."));
+template <class Estimator>
+Fit with_verdict(Fit fit, const sc::ClusterScan<Estimator>& scan) {
+  Clustering& result = fit.result;
+  result.scan = to_table(scan.rows);
+  result.facts.push_back({"has_structure", scan.has_structure});
+  result.facts.push_back({"at_edge", scan.at_edge});
+  result.notes.push_back(concat("Chose ", scan.recommended, " clusters by the highest ",
+                                result.scan.header[1], "; -k sets another number."));
+  if (!scan.has_structure) {
+    result.notes.emplace_back(
+        "No structure: the objects are no more clumped than evenly spread ones, so these clusters "
+        "mean little.");
+  } else if (scan.at_edge) {
+    result.notes.emplace_back("That is at the edge of the range; a wider one may do better.");
   }
-  result.scan = std::move(scan);
+  return fit;
 }
 
 }  // namespace tool

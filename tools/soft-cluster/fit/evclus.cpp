@@ -79,12 +79,13 @@ Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCL
 }
 
 template <class Input>
-Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, ScanTable scan,
-           const Settings& settings) {
+Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, const Settings& settings) {
   Clustering result = describe(evclus.partition(), evclus.model(), settings);
+  const std::vector<sc::Index> outliers = evclus.outliers();
+  result.outliers.assign(outliers.begin(), outliers.end());
   result.facts.push_back({"stress", evclus.stress()});
   result.facts.push_back({"stress_is_estimate", evclus.stress_is_estimate()});
-  add_outcome(evclus, std::move(scan), result);
+  add_outcome(evclus, result);
   result.facts.push_back({"collapsed", evclus.collapsed()});
   if (evclus.collapsed())
     result.notes.emplace_back(
@@ -108,9 +109,9 @@ Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, ScanTable scan,
 Fit fit_matrix(const sc::EVCLUSOptions& options, const sc::MatrixSource<double>& input,
                const Problem& problem, const Settings& settings) {
   sc::EVCLUS<double> evclus(options);
-  if (!problem.scans()) return finish(evclus.fit(input), input, {}, settings);
-  const auto scan = sc::scan_clusters(evclus, input, problem.k_min, problem.k_max);
-  return finish(scan.best, input, to_table(scan.rows, "stress"), settings);
+  if (!problem.scans()) return finish(evclus.fit(input), input, settings);
+  const auto scan = sc::scan_clusters(evclus, input, scan_range(problem));
+  return with_verdict(finish(scan.best, input, settings), scan);
 }
 
 Fit fit_any_form(const Problem& problem, const Settings& settings) {
@@ -124,7 +125,7 @@ Fit fit_any_form(const Problem& problem, const Settings& settings) {
   if (data.is_thin_list()) {
     if (!problem.scans()) {
       const sc::PairList list = known_pairs(data);
-      return finish(sc::EVCLUS<double>(options).fit(list), list, {}, settings);
+      return finish(sc::EVCLUS<double>(options).fit(list), list, settings);
     }
     // A scan looks at all pairs, known or not.
     if (n > sc::dense_limit) {

@@ -39,7 +39,7 @@ void add_representatives(const Eigen::MatrixXd& distances, Clustering& result) {
 }
 
 Fit finish(const sc::AnyFuzzyCMeans<double>& fcm, const sc::MatrixSource<double>& features,
-           ScanTable scan, const Settings& settings) {
+           const Settings& settings) {
   const FcmModel& model = fcm.model();
   Clustering result =
       describe(model, fcm.labels(), fcm.memberships(), fcm.noise(), fcm.objective());
@@ -51,7 +51,7 @@ Fit finish(const sc::AnyFuzzyCMeans<double>& fcm, const sc::MatrixSource<double>
                         result.outliers.end());
   if (!settings.report.empty())
     add_representatives(model.distances(features, settings.threads), result);
-  add_outcome(fcm, std::move(scan), result);
+  add_outcome(fcm, result);
   result.facts.push_back({"collapsed", fcm.collapsed()});
   if (fcm.collapsed()) {
     result.notes.emplace_back(
@@ -76,10 +76,10 @@ Fit fit_fcm(const Problem& problem, const Settings& settings) {
   const sc::MatrixSource<double>& features = source;
   if (!problem.scans()) {
     fcm.fit(features, Eigen::VectorXd::Map(problem.weights.data(), std::ssize(problem.weights)));
-    return finish(fcm, features, {}, settings);
+    return finish(fcm, features, settings);
   }
-  const auto scan = sc::scan_clusters(fcm, features, problem.k_min, problem.k_max);
-  return finish(scan.best, features, to_table(scan.rows, "objective"), settings);
+  const auto scan = sc::scan_clusters(fcm, features, scan_range(problem));
+  return with_verdict(finish(scan.best, features, settings), scan);
 }
 
 Clustering predict_fcm(const FcmModel& model, const Numbers& values, const Settings& settings) {

@@ -26,7 +26,7 @@ struct Problem {
   const Dataset& data;
   Numbers values;  // the features, prepared
   std::ptrdiff_t k_min = 0;
-  std::ptrdiff_t k_max = 0;
+  std::optional<std::ptrdiff_t> k_max{};  // unset leaves the range to the library
   bool has_gaps = false;
   Numbers start{};  // centres or masses; or 0 x 0
   std::vector<double> weights{};
@@ -35,7 +35,7 @@ struct Problem {
   std::vector<std::size_t> rows{};  // the objects of `data` that `values` holds; empty if all
 
   std::string name(std::size_t i) const { return data.name(rows.empty() ? i : rows[i]); }
-  bool scans() const { return k_max > k_min; }
+  bool scans() const { return k_max != k_min; }
 };
 
 struct Fit {

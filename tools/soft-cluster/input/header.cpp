@@ -219,7 +219,11 @@ const Record* find_header(const Sample& sample, const InputOptions& options) {
                           sample.count(*(&r + 1), Cell::text) == sample.numeric.size();
     return sample.is_full_row(r) && !is_title;
   };
-  const auto numbers = std::find_if(all.begin(), all.end(), starts_data);
+  auto numbers = std::find_if(all.begin(), all.end(), starts_data);
+  if (numbers == all.end()) {  // every row is half empty
+    numbers = std::find_if(all.begin(), all.end(),
+                           [&](const Record& r) { return sample.count_numeric(r) > 0; });
+  }
   if (numbers == all.end()) return nullptr;
   const std::span rows(numbers, all.end());
   const Record* header = find_named_header(sample, {all.begin(), numbers}, options);

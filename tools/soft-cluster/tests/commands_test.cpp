@@ -41,6 +41,7 @@ TEST_CASE_METHOD(Workspace, "the demo runs both methods") {
   const std::string text = succeeds("demo -o s.csv");
   CHECK_THAT(text, says("EVCLUS") && says("Fuzzy c-means") && says("far from all"));
   CHECK(number_in(succeeds("evclus s.csv -k 3 --labels group --json"), "ari") == 1);
+  CHECK_THAT(text, says("far from all\n  scaling"));  // the last of the outliers
   CHECK(read("s.csv") == demo_sample());
 }
 
@@ -62,6 +63,25 @@ TEST_CASE_METHOD(WithSample, "a scan finds the three groups, and the labels agre
     CHECK(number_in(json, "ari") == 1);
     CHECK(number_in(json, "n_labelled") == 181);
     CHECK(number_in(json, method == "fcm" ? "objective" : "stress") > 0);
+    CHECK_THAT(json, says("\"has_structure\": true") && says("\"at_edge\": false"));
+    CHECK_THAT(succeeds(method + " s.csv -k 2..3"), says("edge of the range"));
+  }
+}
+
+TEST_CASE_METHOD(Workspace, "the default range grows, and noise is called noise") {
+  std::mt19937 engine(2);
+  const auto uniform = [&] { return engine() * 0x1p-32; };
+  std::string groups = "x,y\n", noise = groups;
+  for (int i = 0; i < 480; ++i) {
+    groups += concat(i % 4 * 5 + uniform(), ',', i / 4 % 3 * 5 + uniform(), '\n');
+    noise += concat(uniform(), ',', uniform(), '\n');
+  }
+  write("groups.csv", groups);
+  write("noise.csv", noise);
+  for (const std::string method : {"fcm", "evclus"}) {
+    CHECK(number_in(succeeds(method + " groups.csv --json"), "n_clusters") == 12);
+    CHECK_THAT(succeeds(method + " noise.csv --json"),
+               says("\"has_structure\": false") && says("No structure"));
   }
 }
 

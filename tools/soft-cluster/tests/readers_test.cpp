@@ -100,6 +100,7 @@ TEST_CASE("missing cells are counted") {
   const Dataset data = read_text(text, {.missing = {"-99"}});
   CHECK(values_of(data) == Values{gap, gap, 1.5, gap, gap, gap, 4, 5});
   CHECK(data.n_missing == 5);
+  check_forms({"x,y\n1.5,\n,2\n"}, {}, {1.5, gap, gap, 2});
   check_forms({"NA,2.5\n3,4\n5,7\n", ",2.5\n3,4\n5,7\n"}, {}, {gap, 2.5, 3, 4, 5, 7});
 }
 
