@@ -1,6 +1,8 @@
 // What the default settings find, on public and on generated data.
+#include <array>
 #include <cstdio>
 #include <functional>
+#include <map>
 
 #include "cases.hpp"
 #include "sections.hpp"
@@ -30,6 +32,78 @@ sc::Labels k_medoids(const Dataset& data) {
   return best;
 }
 
+void suite() {
+  std::puts("\nEVCLUS on the suite, without its noise points");
+  std::map<std::string, std::pair<double, int>> batteries;
+  for (const std::string& name : datasets::suite_names()) {
+    const Dataset data = datasets::load_from_suite(name);
+    const double score = ari(sc::EVCLUS(reference::defaults_for(data)).fit(data.x).labels(), data);
+    for (const std::string& group : {name.substr(0, name.find('-')), std::string("all")}) {
+      batteries[group].first += score;
+      ++batteries[group].second;
+    }
+  }
+  for (const auto& [name, sums] : batteries)
+    std::printf("%-8s %2d sets  %.3f\n", name.c_str(), sums.second, sums.first / sums.second);
+}
+
+void posterior() {
+  std::puts(
+      "\nMean total variation from the true posterior: n = 1,500, K = 2 to 5, sizes 1:1 and 5:1\n"
+      "features  gap 3      4      6     10");
+  double total = 0;
+  for (const Index d : {2, 5, 20, 50}) {
+    std::printf("%8td", d);
+    for (const double gap : {3, 4, 6, 10}) {
+      double mean = 0;
+      for (int c = 0; c < 8; ++c) {
+        const Index k = 2 + c / 2;
+        const datasets::Mixture mixture(1500, d, k, gap, c % 2 == 0 ? 1 : 5, 100 + c);
+        mean += mixture.distance(sc::EVCLUS({.n_clusters = k, .random_state = 0})
+                                     .fit(mixture.data.x)
+                                     .memberships()) /
+                8;
+      }
+      std::printf("  %.3f", mean);
+      total += mean / 16;
+    }
+    std::puts("");
+  }
+  std::printf("mean %.3f\n", total);
+}
+
+/// An object is right if its class is the commonest in its cluster.
+void calibration() {
+  std::puts(
+      "\nReal data: the top membership, and the share of objects that are right\n"
+      "from  objects  mean top  right");
+  const std::array floors{0.99, 0.9, 0.7, 0.0};
+  MatrixXd sums = MatrixXd::Zero(4, 3);
+  for (const char* name : {"iris", "seeds", "wine", "wisconsin", "wdbc", "protein", "catcortex"}) {
+    const Dataset data = datasets::load(name);
+    const auto ev = sc::EVCLUS(reference::defaults_for(data)).fit(data.x);
+    MatrixXd counts = MatrixXd::Zero(data.n_clusters(), data.n_clusters());
+    for (Index i = 0; i < data.labels.size(); ++i) ++counts(ev.labels()[i], data.labels[i]);
+    const sc::Labels classes = sc::detail::row_argmax(counts);
+    for (Index i = 0; i < data.labels.size(); ++i) {
+      const double top = ev.memberships().row(i).maxCoeff();
+      const auto band =
+          std::count_if(floors.begin(), floors.end(), [&](double f) { return top < f; });
+      sums.row(band) += Eigen::RowVector3d(1, top, classes[ev.labels()[i]] == data.labels[i]);
+    }
+  }
+  for (Index band = 0; band < 4; ++band)
+    std::printf("%.2f %8.0f %9.3f %6.3f\n", floors[band], sums(band, 0),
+                sums(band, 1) / sums(band, 0), sums(band, 2) / sums(band, 0));
+}
+
+void links() {
+  std::puts(
+      "\nMean ARI with true links, on iris, seeds, standardised wine and fourclass: 40 draws");
+  for (const int count : {0, 10, 30, 100, 200})
+    std::printf("%3d  %.3f\n", count, reference::mean_ari_with_links(count, 40));
+}
+
 }  // namespace
 
 void quality() {
@@ -45,6 +119,11 @@ void quality() {
     total += scores.mean();
   }
   std::printf("%-16s %.3f\n", "mean", total / reference::default_ari.size());
+
+  suite();
+  posterior();
+  calibration();
+  links();
 
   std::puts("\nEVCLUS: stress against the lowest known (d0 = 0 is max scaling)");
   for (const auto& known : reference::lowest_stress) {

@@ -23,7 +23,7 @@ Dataset with_rare_cluster(Index n, std::uint64_t seed) {
 
 void compare_with_dense(Index n) {
   const Dataset data = datasets::blobs(n, 2, 4, 100, 6);
-  sc::EVCLUS sampled({.n_clusters = 4, .random_state = 0});
+  sc::EVCLUS sampled({.n_clusters = 4, .random_state = 0, .scaling = sc::Scaling::gaussian(7)});
   const double time = seconds([&] { sampled.fit(data.x); });
   const auto dense = sc::EVCLUS({.n_clusters = 4,
                                  .random_state = 0,
@@ -114,7 +114,10 @@ void blocks() {
 void dense_memory() {
   for (const Index n : {5000, 10000, 20000}) {
     static const double before = peak_bytes();
-    sc::EVCLUS({.n_clusters = 4, .random_state = 0, .coverage = sc::Coverage::dense})
+    sc::EVCLUS({.n_clusters = 4,
+                .random_state = 0,
+                .scaling = sc::Scaling::max(),
+                .coverage = sc::Coverage::dense})
         .fit(datasets::blobs(n, 2, 4, 100).x);
     std::printf("Dense EVCLUS, n = %td: %.2f n^2 bytes\n", n,
                 (peak_bytes() - before) / static_cast<double>(n * n));

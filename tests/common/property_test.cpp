@@ -127,6 +127,10 @@ TEST_CASE("EVCLUS gives masses on the simplex", "[property]") {
                              options.allow_missing ? random.uniform() : 0, random);
     if (random.below(3) == 0)
       options.scaling = random.below(2) == 0 ? sc::Scaling::max() : sc::Scaling::gaussian(2);
+    if (random.below(4) == 0) {
+      options.must_link = {{0, 1}, {1, 2}};
+      options.cannot_link = {{2, 3}, {3, x.rows() - 1}};
+    }
     const auto ev = sc::EVCLUS(options).fit(x);
     REQUIRE(on_simplex(ev.masses()));
     REQUIRE(on_simplex(ev.memberships()));
@@ -152,6 +156,18 @@ TEST_CASE("moving the points does not change c-means", "[property]") {
       CHECK(gap(fit(motion.reorder(motion.move(x)), motion.move(start)),
                 motion.reorder(fit(x, start))) <= 1e-9);
     });
+  });
+}
+
+TEST_CASE("moving the points does not change what walks find", "[property]") {
+  for_each_case([](Random& random) {
+    const Index k = 2 + random.below(4);
+    const MatrixXd x =
+        datasets::blobs(60 + random.below(100), 1 + random.below(6), k, random.next(), 5).x;
+    const Motion motion(x.rows(), x.cols(), random);
+    sc::EVCLUS ev({.n_clusters = k, .random_state = 0});
+    const MatrixXd masses = ev.fit(x).masses();
+    CHECK(gap(ev.fit(motion.move(x)).masses(), masses) <= 1e-3);
   });
 }
 

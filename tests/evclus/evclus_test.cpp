@@ -12,7 +12,12 @@ TEST_CASE("the stress is that of the masses", "[evclus]") {
   CHECK_FALSE(ev.stress_is_estimate());
   CHECK(on_simplex(ev.masses()));
   CHECK(gap(ev.ignorance(), ev.masses().col(3)) == 0);
-  CHECK(gap(ev.betp(), ev.memberships()) == 0);
+  MatrixXd shared = MatrixXd::Zero(x.rows(), 3);
+  for (Index a = 0; a < ev.masses().cols(); ++a) {
+    const sc::FocalSet& set = ev.partition().focal_sets()[a];
+    for (const int k : set) shared.col(k) += ev.masses().col(a) / static_cast<double>(set.size());
+  }
+  CHECK(gap(ev.betp(), shared.array().colwise() / shared.rowwise().sum().array()) < 1e-12);
 }
 
 TEST_CASE("every form of the same dissimilarities gives the same masses", "[evclus]") {
@@ -35,9 +40,8 @@ TEST_CASE("every form of the same dissimilarities gives the same masses", "[evcl
 
 TEST_CASE("it does not stall", "[evclus]") {
   SECTION("on ten exact groups") {
-    const auto ev = sc::EVCLUS({.n_clusters = 10}).fit(sc::pairwise(300, [](Index i, Index j) {
-      return i / 30 != j / 30;
-    }));
+    const auto ev = sc::EVCLUS({.n_clusters = 10, .random_state = 0})
+                        .fit(sc::pairwise(300, [](Index i, Index j) { return i / 30 != j / 30; }));
     for (Index i = 0; i < 300; ++i) REQUIRE(ev.labels()[i] == i / 30);
     CHECK(ev.stress() < 1e-6);
   }
@@ -86,15 +90,15 @@ TEST_CASE("a thousand features of noise do not mislead the default", "[evclus]")
 }
 
 TEST_CASE("degenerate inputs", "[evclus]") {
-  const auto same = sc::EVCLUS().fit(MatrixXd::Ones(GENERATE(5, 900, 6000), 2));
+  const auto same = sc::EVCLUS({.random_state = 0}).fit(MatrixXd::Ones(GENERATE(5, 900, 6000), 2));
   CHECK(same.ignorance().minCoeff() == 1);
   CHECK(gap(same.memberships(), MatrixXd::Constant(same.labels().size(), 3, 1.0 / 3)) == 0);
   CHECK(same.stress() == 0);
-  CHECK(sc::EVCLUS({.n_clusters = 1}).fit(column({0, 1, 5})).stress() == 1);
+  CHECK(sc::EVCLUS({.n_clusters = 1, .random_state = 0}).fit(column({0, 1, 5})).stress() == 1);
 
   MatrixXd rare = MatrixXd::Zero(2000, 1);
   rare(1234) = 1;
-  CHECK(sc::EVCLUS({.n_clusters = 2}).fit(rare).labels().sum() == 1);
+  CHECK(sc::EVCLUS({.n_clusters = 2, .random_state = 0}).fit(rare).labels().sum() == 1);
 }
 
 TEST_CASE("subnormal dissimilarities are refused, not taken for 0", "[evclus]") {
@@ -130,6 +134,11 @@ TEST_CASE("what is not a dissimilarity is refused", "[evclus]") {
   CHECK_THROWS_WITH(ev.fit(sc::PairList{4, {{0, 4, 1}}}), says("from 0 to 3"));
   CHECK_THROWS_WITH(ev.fit(sc::PairList{4, {{0, 1, -1}}}), says("negative"));
   CHECK_THROWS_WITH(ev.fit(sc::PairList{4, {{2, 2, 1}}}), says("to itself"));
+}
+
+TEST_CASE("too many clusters are refused before their focal sets are listed", "[evclus]") {
+  CHECK_THROWS_WITH(sc::EVCLUS({.n_clusters = 1'000'000'000}).fit(column({0, 1})),
+                    says("number of objects"));
 }
 
 TEST_CASE("an exception from a callable reaches the caller", "[evclus][threads]") {
@@ -198,6 +207,23 @@ TEST_CASE("unknown pairs are left out of the stress", "[evclus]") {
   CHECK(sc::EVCLUS({.random_state = 0, .allow_missing = true})
             .fit(with_missing_cells(wide.x, 0.1, random))
             .labels() == wide.labels);
+}
+
+TEST_CASE("a few unknown pairs leave a dense fit dense, and nearly the same", "[evclus]") {
+  const MatrixXd x = datasets::blobs(GENERATE(150, 2100), 2, 3, 0, 6).x;
+  MatrixXd d = datasets::distances(x, x);
+  sc::EVCLUSOptions options = precomputed();
+  options.scaling = GENERATE(sc::Scaling::automatic(), sc::Scaling::gaussian(7));
+  options.allow_missing = true;
+  const MatrixXd whole = sc::EVCLUS(options).fit(d).masses();
+  d.row(0).setConstant(missing);
+  d.col(0).setConstant(missing);
+  d(5, 100) = d(100, 5) = missing;
+  const auto ev = sc::EVCLUS(options).fit(d);
+  CHECK_FALSE(ev.stress_is_estimate());
+  CHECK(ev.ignorance()[0] == Approx(1));
+  CHECK((ev.masses() - whole).bottomRows(x.rows() - 1).cwiseAbs().mean() < 0.005);
+  CHECK(ev.stress() == Approx(true_stress(ev, d)).epsilon(1e-9).margin(1e-13));
 }
 
 TEST_CASE("extend solves each object's programme", "[evclus]") {

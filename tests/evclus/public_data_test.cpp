@@ -1,6 +1,6 @@
 // Hidden from a plain run. CTest runs them if the data folder exists, and otherwise skips them.
 #include "soft_clustering/soft_clustering.hpp"
-#include "support/helpers.hpp"
+#include "support/evclus.hpp"
 #include "support/reference.hpp"
 
 using reference::defaults_for;
@@ -35,6 +35,46 @@ TEST_CASE("EVCLUS finds the classes at default settings", "[.public]") {
     total += ari;
   }
   CHECK(total / reference::default_ari.size() >= 0.77);
+}
+
+TEST_CASE("EVCLUS finds the shapes of the benchmark suite", "[.public]") {
+  const std::vector<std::string> names = datasets::suite_names();
+  double total = 0;
+  for (const std::string& name : names) {
+    const Dataset data = datasets::load_from_suite(name);
+    const auto ev = sc::EVCLUS(defaults_for(data)).fit(data.x);
+    CAPTURE(name);
+    CHECK_FALSE(ev.collapsed());
+    total += ari_of(ev.labels(), data);
+  }
+  CHECK(total / static_cast<double>(names.size()) >= 0.8);
+}
+
+TEST_CASE("true links help", "[.public]") {
+  const double without = reference::mean_ari_with_links(0, 1);
+  CHECK(reference::mean_ari_with_links(20, 10) >= without);
+  CHECK(reference::mean_ari_with_links(100, 10) >= 0.84);
+  CHECK(reference::mean_ari_with_links(200, 10) >= 0.9);
+}
+
+// Without L-BFGS, the sweeps stall here at a stress above 0.04, with an ARI of 0.
+TEST_CASE("a run gets past the plateau of a wide scaling", "[.public]") {
+  const Dataset data = datasets::load("newsgroups");
+  const reference::LowestStress known{"newsgroups", 1.95, false, 0.012043};
+  const auto ev = sc::EVCLUS(known.options(data, GENERATE(0, 1, 2))).fit(data.x);
+  CHECK(ev.stress() == Approx(known.stress).epsilon(0.005));
+  CHECK(ari_of(ev.labels(), data) > 0.3);
+}
+
+TEST_CASE("by default the butterfly has two wings, a bridge and an outlier", "[.public]") {
+  const auto ev =
+      sc::EVCLUS({.n_clusters = 2, .random_state = 0})
+          .fit(datasets::read_csv(datasets::public_folder() / "features/butterfly.csv", true));
+  CHECK(ev.labels().head(5).sum() == 0);
+  CHECK(ev.labels().segment(6, 5).sum() == 5);
+  CHECK(ev.outliers() == std::vector<Index>{11});
+  CHECK(ev.ignorance()[11] > 0.5);
+  CHECK(ev.ignorance()[5] == ev.ignorance().head(11).maxCoeff());
 }
 
 TEST_CASE("c-means reaches the lowest known objective", "[.public]") {

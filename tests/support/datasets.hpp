@@ -164,6 +164,30 @@ inline std::filesystem::path public_folder() {
   return SOFT_CLUSTERING_DATA_DIR;
 }
 
+/// The names of the sets of the benchmark suite, in order.
+inline std::vector<std::string> suite_names() {
+  std::vector<std::string> names;
+  for (const auto& file : std::filesystem::directory_iterator(public_folder() / "suite"))
+    names.push_back(file.path().stem().string());
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+/// Its noise points come last, and have no label.
+inline Dataset load_from_suite(const std::string& name) {
+  MatrixXd table = read_csv(public_folder() / "suite" / (name + ".csv"), true);
+  const Eigen::VectorXd is_noise = (table.rightCols(1).array() < 0).cast<double>();
+  table = soft_clustering::detail::take_rows(table, soft_clustering::detail::order_by(is_noise));
+  return {table.leftCols(table.cols() - 1),
+          table.rightCols(1).topRows(table.rows() - std::lround(is_noise.sum())).cast<int>()};
+}
+
+inline MatrixXd standardised(MatrixXd x) {
+  x.rowwise() -= x.colwise().mean().eval();
+  for (Index c = 0; c < x.cols(); ++c) x.col(c) /= std::sqrt(x.col(c).squaredNorm() / x.rows());
+  return x;
+}
+
 /// Rows with a missing cell are dropped unless asked for.
 inline Dataset load(const std::string& name, bool keep_incomplete = false) {
   const auto square = public_folder() / "dissimilarities" / name;

@@ -28,6 +28,22 @@ inline void add_true_links(sc::EVCLUSOptions& options, const datasets::Dataset& 
   }
 }
 
+/// The mean ARI of default fits with `count` true links, over four small sets and several draws.
+inline double mean_ari_with_links(int count, int draws) {
+  double total = 0;
+  for (const std::string name : {"iris", "seeds", "wine", "fourclass"}) {
+    datasets::Dataset data = datasets::load(name);
+    if (name == "wine") data.x = datasets::standardised(data.x);
+    for (int draw = 0; draw < draws; ++draw) {
+      datasets::Random random(draw);
+      sc::EVCLUSOptions options = defaults_for(data);
+      add_true_links(options, data, count, random);
+      total += sc::adjusted_rand_index(sc::EVCLUS(options).fit(data.x).labels(), data.labels);
+    }
+  }
+  return total / (4 * draws);
+}
+
 /// How many of 30 default fits come within 1e-4 of the objective.
 template <class Weight>
 int seeds_at_optimum(const datasets::Dataset& data, double objective) {

@@ -29,6 +29,14 @@ class ContradictoryLinks : public std::invalid_argument {
 
 namespace detail {
 
+/// Ascending, and each once.
+inline std::vector<Index> united(std::vector<Index> rows, const std::vector<Index>& more) {
+  rows.insert(rows.end(), more.begin(), more.end());
+  std::sort(rows.begin(), rows.end());
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return rows;
+}
+
 struct Links {
   std::vector<Link> must, cannot;
 
@@ -40,9 +48,7 @@ struct Links {
     for (const auto* list : {&must, &cannot}) {
       for (const auto& [i, j] : *list) all.insert(all.end(), {i, j});
     }
-    std::sort(all.begin(), all.end());
-    all.erase(std::unique(all.begin(), all.end()), all.end());
-    return all;
+    return united(std::move(all), {});
   }
 
   /// The links between objects that have a number, which is -1 for the others, under those numbers.

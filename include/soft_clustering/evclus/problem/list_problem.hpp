@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "soft_clustering/dissimilarity/census.hpp"
 #include "soft_clustering/evclus/problem/problem.hpp"
 #include "soft_clustering/evclus/scaling/choose_scaling.hpp"
 

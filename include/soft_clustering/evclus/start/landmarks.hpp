@@ -7,17 +7,10 @@
 #include "soft_clustering/core/collective.hpp"
 #include "soft_clustering/core/quantile.hpp"
 #include "soft_clustering/dissimilarity/neighbours.hpp"
+#include "soft_clustering/evclus/links.hpp"
 #include "soft_clustering/evclus/start/stratified_sample.hpp"
 
 namespace soft_clustering::detail {
-
-/// Ascending, and each once.
-inline std::vector<Index> united(std::vector<Index> rows, const std::vector<Index>& more) {
-  rows.insert(rows.end(), more.begin(), more.end());
-  std::sort(rows.begin(), rows.end());
-  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-  return rows;
-}
 
 /// About `count` of the n objects, stratified so that each compact group has a few.
 inline std::vector<Index> stratified_landmarks(const Objects& objects, Index n, Index count,

@@ -108,7 +108,7 @@ class EvidenceGatherer {
 
   /// Makes each cluster sure of the object that is likeliest to be in it, so that no fit of the
   /// masses can leave it empty. An empty one takes an object that another can spare.
-  void pin_clusters(Eigen::MatrixXd& chances) const {
+  std::vector<Index> pin_clusters(Eigen::MatrixXd& chances) const {
     Labels labels = likeliest(chances);
     std::vector<Index> pins(k_, -1);
     const auto offer = [&](Index i, Index k) {
@@ -125,11 +125,12 @@ class EvidenceGatherer {
       labels[pins[k]] = k;
       for (Index c = 0; c < n_clusters_; ++c) chances(c, pins[k]) = c == k ? 1 : 0;
     }
+    return pins;
   }
 
   /// Those that were set aside, and those that are far sparser than the rest of their cluster, such
   /// as a bridge to another. They are profiled as new objects are, and vouch for none.
-  std::vector<Index> find_strays(const Labels& labels) const {
+  std::vector<Index> find_strays(const Labels& labels, const std::vector<Index>& spared) const {
     const Density& density = terrain_.density;
     std::vector<std::vector<double>> radii(n_clusters_);
     for (Index i = 0; i < labels.size(); ++i) {
@@ -145,12 +146,11 @@ class EvidenceGatherer {
     }
     constexpr double wide =
         0.1;  // of the whole; the tail of a large cluster is sparse, but less so
-    const std::vector<Index> linked = around_.links().objects();
     std::vector<Index> strays;
     for (Index i = 0; i < labels.size(); ++i) {
       const bool sparse = kept_[i] && density.radius[i] > fences[labels[i]] &&
                           density.radius[i] > wide * around_.distinct().remoteness[i];
-      if (!kept_[i] || (sparse && !std::binary_search(linked.begin(), linked.end(), i)))
+      if (!kept_[i] || (sparse && !std::binary_search(spared.begin(), spared.end(), i)))
         strays.push_back(i);
     }
     return strays;
@@ -162,17 +162,14 @@ class EvidenceGatherer {
     const Distinct& distinct = around_.distinct();
     Eigen::MatrixXd chances =
         Reconciler(around_.links(), distinct.size())(std::move(found), k_).dense(n_clusters_);
-    if (k_ > 1) {
-      pin_clusters(chances);
-    } else {
-      chances.setConstant(1 / static_cast<double>(n_clusters_));
-    }
+    const std::vector<Index> spared = united(pin_clusters(chances), around_.links().objects());
+    if (k_ == 1) chances.setConstant(1 / static_cast<double>(n_clusters_));
     Evidence evidence{{std::move(chances), std::vector<double>(distinct.size(), 1)},
                       density.radius,
                       density.tolerance,
                       density.unit,
                       std::move(balls)};
-    const std::vector<Index> strays = find_strays(likeliest(evidence.profiles.chances));
+    const std::vector<Index> strays = find_strays(likeliest(evidence.profiles.chances), spared);
     for (const Index i : strays) evidence.radii[i] = 0;
     if (!strays.empty()) {
       const Profiler profile(evidence, around_.nodes(), threads_);
