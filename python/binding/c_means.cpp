@@ -100,9 +100,9 @@ nb::dict fit_c_means(const nb::dict& parameters, const Input& x,
   });
 }
 
-nb::dict scan_c_means(const nb::dict& parameters, const Input& x, Index k_min, Index k_max) {
+nb::dict scan_c_means(const nb::dict& parameters, const Input& x, const nb::dict& limits) {
   return with_estimator(parameters, x, [&](const auto& prototype, const auto& source) {
-    return scan(prototype, source, k_min, k_max,
+    return scan(prototype, source, limits,
                 [](auto best) { return results_of(std::move(best), false); });
   });
 }

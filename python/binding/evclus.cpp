@@ -67,6 +67,7 @@ nb::dict evclus_results(Estimator&& moved) {
   results["masses_"] = view(fitted.masses(), held.owner);
   results["stress_"] = fitted.stress();
   results["stress_is_estimate_"] = fitted.stress_is_estimate();
+  results["outliers_"] = to_numpy(fitted.outliers());
   results["collapsed_"] = fitted.collapsed();
   results["n_broken_links_"] = fitted.n_broken_links();
   results["_typical_"] = fitted.representatives(fitted.labels().size());
@@ -130,10 +131,9 @@ void bind_evclus(nb::module_& module) {
   module.def("check_early", check_early, nb::arg().none(), nb::arg().none(), nb::arg().none(),
              nb::arg().none());
   module.def("fit_evclus", fit_evclus);
-  module.def("scan_evclus",
-             [](const nb::dict& parameters, const Input& x, Index k_min, Index k_max) {
-               return scan(evclus_of(parameters), x.matrix(), k_min, k_max, evclus_results);
-             });
+  module.def("scan_evclus", [](const nb::dict& parameters, const Input& x, const nb::dict& limits) {
+    return scan(evclus_of(parameters), x.matrix(), limits, evclus_results);
+  });
 }
 
 }  // namespace binding

@@ -101,20 +101,36 @@ nb::dict common_results(const sc::BaseSoftClusterer<Scalar>& fitted) {
   return results;
 }
 
+/// With k_max and no k_limit, the range does not grow.
+inline sc::ScanRange range_of(const Parameters& given) {
+  const auto optional = [&](const char* name) {
+    return given.get<std::optional<Index>>(name, "an integer or None");
+  };
+  sc::ScanRange range{.k_min = given.integer("k_min")};
+  const std::optional<Index> k_max = optional("k_max");
+  range.k_max = k_max.value_or(std::max(range.k_min, range.k_max));
+  range.k_limit = optional("k_limit").value_or(k_max.value_or(range.k_limit));
+  return range;
+}
+
 /// The scan's table and verdict, and as "best" what `results` makes of its best fit.
 template <class Estimator>
-nb::dict scan(const Estimator& prototype, const auto& source, Index k_min, Index k_max,
+nb::dict scan(const Estimator& prototype, const auto& source, const nb::dict& limits,
               const auto& results) {
-  auto found = without_gil([&] { return sc::scan_clusters(prototype, source, k_min, k_max); });
+  const sc::ScanRange range = range_of(Parameters(limits));
+  auto found = without_gil([&] { return sc::scan_clusters(prototype, source, range); });
   nb::list rows;
   for (const sc::ScanRow& row : found.rows) {
     rows.append(nb::make_tuple(row.n_clusters, row.objective, row.partition_coefficient,
                                row.partition_entropy, row.xie_beni, row.silhouette,
-                               row.fuzzy_silhouette, row.collapsed));
+                               row.fuzzy_silhouette, row.collapsed, row.score, row.separation,
+                               row.has_stray_cluster));
   }
   nb::dict outcome;
   outcome["rows"] = rows;
   outcome["recommended"] = found.recommended;
+  outcome["has_structure"] = found.has_structure;
+  outcome["at_edge"] = found.at_edge;
   outcome["best"] = results(std::move(found.best));
   return outcome;
 }

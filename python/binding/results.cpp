@@ -1,6 +1,7 @@
 // The credal partition and the indices.
 #include <soft_clustering/credal/credal_partition.hpp>
 #include <soft_clustering/metrics/adjusted_rand_index.hpp>
+#include <soft_clustering/metrics/credal_rand_index.hpp>
 #include <soft_clustering/metrics/validity.hpp>
 
 #include "fitting.hpp"
@@ -54,6 +55,10 @@ void bind_indices(nb::module_& module) {
   nb::class_<sc::ValidityOptions>(module, "Validity").def("__init__", construct_validity);
   module.def("adjusted_rand_index",
              [](Labels a, Labels b) { return sc::adjusted_rand_index(to_eigen(a), to_eigen(b)); });
+  module.def("credal_rand_index",
+             [](const Partition& a, const Partition& b) { return sc::credal_rand_index(a, b); });
+  module.def("credal_rand_index",
+             [](const Partition& a, Labels b) { return sc::credal_rand_index(a, to_eigen(b)); });
   module.def("partition_coefficient",
              [](Table u) { return sc::partition_coefficient(to_eigen(u)); });
   module.def("partition_entropy", [](Table u) { return sc::partition_entropy(to_eigen(u)); });

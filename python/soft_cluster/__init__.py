@@ -8,6 +8,7 @@ from ._evclus import EVCLUS, ShepardDiagram
 from ._files import load
 from ._indices import (
     adjusted_rand_index,
+    credal_rand_index,
     fuzzy_silhouette,
     partition_coefficient,
     partition_entropy,
@@ -34,6 +35,7 @@ __all__ = [
     "Weight",
     "__version__",
     "adjusted_rand_index",
+    "credal_rand_index",
     "fuzzy_silhouette",
     "load",
     "partition_coefficient",

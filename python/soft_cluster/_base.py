@@ -38,6 +38,7 @@ class SoftClusterer(ClusterMixin, BaseEstimator):
     stop_reason_: Literal["converged", "max_iter", "cancelled"]
     converged_: bool
     collapsed_: bool
+    outliers_: Integers
     seed_: int
     n_features_in_: int
     feature_names_in_: npt.NDArray[np.object_]
@@ -60,7 +61,7 @@ class SoftClusterer(ClusterMixin, BaseEstimator):
     def _assign(self, X: Any) -> tuple[Floats, Integers]:
         raise NotImplementedError
 
-    def _scan(self, X: Any, k_min: int, k_max: int) -> dict[str, Any]:
+    def _scan(self, X: Any, limits: dict[str, int | None]) -> dict[str, Any]:
         """Become the best fit of a scan, and return the rest of what it found."""
         raise NotImplementedError
 

@@ -97,7 +97,6 @@ class FuzzyCMeans(SoftClusterer):
     cluster_centers_: Floats
     covariances_: list[Floats] | None
     noise_: Floats | None
-    outliers_: Integers
     objective_: float
     m_: float | None
     beta_: float | None
@@ -182,9 +181,9 @@ class FuzzyCMeans(SoftClusterer):
         results = _core.fit_c_means(self._parameters(), rows, weights, in_blocks)
         return self._store(results, rows.cols, X)
 
-    def _scan(self, X: Any, k_min: int, k_max: int) -> dict[str, Any]:
+    def _scan(self, X: Any, limits: dict[str, int | None]) -> dict[str, Any]:
         rows = _inputs.table(X)
-        found = _core.scan_c_means(self._parameters(), rows, k_min, k_max)
+        found = _core.scan_c_means(self._parameters(), rows, limits)
         self._store(found.pop("best"), rows.cols, X)
         return found
 

@@ -81,6 +81,8 @@ class EVCLUS(SoftClusterer):
     scaling_ : str
     d0_ : float or None
         The `scaling` and `d0` that the fit used.
+    outliers_ : array
+        The objects that are far from all clusters.
     collapsed_ : bool
         Whether some cluster is the label of no object.
     n_broken_links_ : int
@@ -217,9 +219,9 @@ class EVCLUS(SoftClusterer):
         placed = self.extend(X)
         return placed.pignistic(), placed.labels()
 
-    def _scan(self, X: Any, k_min: int, k_max: int) -> dict[str, Any]:
+    def _scan(self, X: Any, limits: dict[str, int | None]) -> dict[str, Any]:
         objects, items = _inputs.objects(X, self.metric)
-        found = _core.scan_evclus(self._parameters(), objects, k_min, k_max)
+        found = _core.scan_evclus(self._parameters(), objects, limits)
         self._store(found.pop("best"), objects.cols, X)
         self._items = items
         return found

@@ -6,12 +6,22 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core, _inputs
+from ._credal import CredalPartition
 from ._inputs import Integers, Metric, matrix
 
 
 def adjusted_rand_index(a: npt.ArrayLike, b: npt.ArrayLike) -> float:
     """How well two labellings agree: 1 if they are the same partition, and about 0 by chance."""
     return _core.adjusted_rand_index(_numbered(a), _numbered(b))
+
+
+def credal_rand_index(a: CredalPartition, b: CredalPartition | npt.ArrayLike) -> float:
+    """One minus the mean conflict between what two partitions say of a pair. `b` may be labels.
+
+    Ignorance conflicts with nothing, so read it together with the nonspecificity.
+    """
+    other = b._native if isinstance(b, CredalPartition) else _numbered(b)
+    return _core.credal_rand_index(a._native, other)
 
 
 def partition_coefficient(memberships: npt.ArrayLike) -> float:

@@ -15,12 +15,19 @@ class ScanRow(NamedTuple):
 
     n_clusters: int
     objective: float
+    """For EVCLUS this is the stress, which does not compare across K."""
     partition_coefficient: float
     partition_entropy: float
     xie_beni: float | None
     silhouette: float
     fuzzy_silhouette: float
     collapsed: bool
+    score: float
+    """What ranks the rows. Higher is better."""
+    separation: float | None
+    """For EVCLUS: how well the graph of neighbours falls into K groups. Near 1, it does not."""
+    has_stray_cluster: bool
+    """Whether some cluster is only a few far outliers."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +40,27 @@ class ClusterScan(Generic[Estimator]):
     """The best K."""
     best: Estimator
     """Fitted with that K."""
+    has_structure: bool
+    """False if the objects are no more clumped than evenly spread ones. Then no K means much."""
+    at_edge: bool
+    """Whether a wider range may have a better K."""
 
 
-def scan_clusters(prototype: Estimator, X: Any, k_min: int, k_max: int) -> ClusterScan[Estimator]:
-    """Fit X with the parameters of `prototype` for each K from `k_min` to `k_max`."""
+def scan_clusters(
+    prototype: Estimator,
+    X: Any,
+    k_min: int = 2,
+    k_max: int | None = None,
+    *,
+    k_limit: int | None = None,
+) -> ClusterScan[Estimator]:
+    """Fit X with the parameters of `prototype` for each K from `k_min` to `k_max`.
+
+    With `k_limit`, or without `k_max`, the range grows until the best K is well inside it. It
+    ends at the number of objects.
+    """
     best: Estimator = clone(prototype)
     best.observer = prototype.observer  # not the copy that clone makes of an object
-    found = best._scan(X, k_min, k_max)
+    found = best._scan(X, {"k_min": k_min, "k_max": k_max, "k_limit": k_limit})
     best.n_clusters = found["recommended"]
     return ClusterScan([ScanRow(*row) for row in found.pop("rows")], best=best, **found)

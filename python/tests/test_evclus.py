@@ -67,6 +67,11 @@ def test_links(X: Any) -> None:
         fit(X, must_link=[(0, 1), (1, 2)], cannot_link=[(0, 2)])
 
 
+def test_outliers(X: Any) -> None:
+    X[5, 0] = 9999
+    assert fit(X).outliers_.tolist() == [5]
+
+
 def test_representatives(X: Any, truth: Any) -> None:
     ev = pickle.loads(pickle.dumps(fit(X)))
     assert truth[ev.representatives(2)].tolist() == [[0, 0], [1, 1], [2, 2]]

@@ -41,7 +41,25 @@ def test_the_scan(model: Any, X: Any, truth: Any) -> None:
     assert scan.recommended == scan.best.n_clusters == 3
     assert_array_equal(scan.best.labels_, truth)
     assert_allclose(scan.rows[1].silhouette, metrics.silhouette_score(X, truth))
+    assert scan.has_structure and not scan.at_edge
+    assert max(scan.rows, key=lambda row: row.score).n_clusters == 3
+    assert (scan.rows[0].separation is None) != (scan.rows[0].xie_beni is None)
     assert not hasattr(model, "labels_")
+
+
+def test_the_scan_s_range_grows(model: Any) -> None:
+    noise = np.random.default_rng(0).normal(size=(330, 11))
+    X = noise + 20 * np.eye(11).repeat(30, axis=0)
+    assert sc.scan_clusters(model, X).recommended == 11
+    assert sc.scan_clusters(model, X, 2, 4, k_limit=6).rows[-1].n_clusters == 6
+    assert not sc.scan_clusters(model, noise).has_structure
+
+
+def test_the_credal_rand_index(truth: Any) -> None:
+    other = np.arange(len(truth)) // 50
+    a, b = (sc.CredalPartition(np.eye(4)[labels], 3) for labels in (truth, other))
+    indices = [sc.credal_rand_index(a, b), sc.credal_rand_index(a, other)]
+    assert_allclose(indices, metrics.rand_score(truth, other))
 
 
 @pytest.mark.parametrize("columns", [1, 2, 4])
