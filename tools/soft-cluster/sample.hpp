@@ -42,8 +42,8 @@ inline std::string demo_sample() {
   add_group("core", 100, 0, 0.45, [](double t) { return std::pair(0.0, t); });
   add_group("spiral", 360, 8.6, 0.14,
             [](double t) { return std::pair(3.9 * std::sqrt(t), 1.75 * std::sqrt(t) - 0.9); });
-  csv << "bridge 1,3.7,0.05,NA\nbridge 2,4.8,0.05,NA\n";
-  csv << "in the ring,-3,0.1,ring\non the bridge,4.25,0,NA\nfar from all,3.9,4.9,NA\n";
+  csv << "left pier,3.7,0.05,NA\nright pier,4.8,0.05,NA\n";
+  csv << "in the ring,-3,0.1,ring\nbridge,4.25,0,NA\nfar from all,3.9,4.9,NA\n";
   return csv.str();
 }
 

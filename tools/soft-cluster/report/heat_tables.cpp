@@ -114,7 +114,7 @@ std::string feature_means(const Dataset& data, const Clustering& result) {
   for (std::size_t j = 0; j < data.values.columns; ++j) {
     if (data.is_categorical(j)) continue;
     std::vector<Mean> means(result.n_clusters());
-    Mean overall, distance;
+    Mean overall;
     const auto counts = [&](std::size_t i) {
       return result.labels[i] != Clustering::no_cluster && !result.is_outlier(i);
     };
@@ -123,10 +123,13 @@ std::string feature_means(const Dataset& data, const Clustering& result) {
       means[result.labels[i]].add(data.values(i, j));
       overall.add(data.values(i, j));
     }
+    long double squares = 0;
     for (std::size_t i = 0; i < data.n_objects; ++i) {
-      if (counts(i)) distance.add(std::abs(data.values(i, j) - overall.value));
+      const long double step = data.values(i, j) - overall.value;
+      if (counts(i) && !std::isnan(step)) squares += step * step;
     }
-    columns.push_back(column_of_means(data.columns[j], means, overall.value, distance.value));
+    const auto deviation = static_cast<double>(std::sqrt(squares / overall.count));
+    columns.push_back(column_of_means(data.columns[j], means, overall.value, deviation));
     double& contrast = contrasts.emplace_back();
     for (std::size_t k = 0; k < means.size(); ++k) {
       if (means[k].count > 0) contrast += means[k].count * std::abs(columns.back().cells[k].shade);

@@ -100,10 +100,9 @@ std::string map_plot(const Dataset& data, const Clustering& result, const Projec
     if (!result.is_outlier(i)) continue;
     rings +=
         concat("<circle class='ring' cx='", at.x, "' cy='", at.y, "' r='", radius + 3.5, "'/>");
-    const bool is_right = at.x > size.x / 2;
-    if (result.outliers.size() <= most_named) {
-      rings += svg_text({at.x + (is_right ? -11 : 11), at.y}, is_right ? "end" : "start", name);
-    }
+    if (result.outliers.size() > most_named) continue;
+    const char* anchor = at.x < 0.25 * size.x ? "start" : at.x > 0.85 * size.x ? "end" : "middle";
+    rings += svg_text({at.x, at.y + (at.y < size.y / 4 ? 17 : -17)}, anchor, name, "class='name'");
   }
   content += rings + cluster_tags(result, map, axes);
   return map.kind == Projection::neighbours ? axes.draw_bare(content)

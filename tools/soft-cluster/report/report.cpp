@@ -32,6 +32,7 @@ th { font-weight: 500; color: #57606a; white-space: nowrap; }
 svg { max-width: 100%; height: auto; }
 text { font-size: 12px; fill: #57606a; dominant-baseline: central; pointer-events: none; }
 .cell { font-size: 11px; fill: #1c2128; }
+.name { fill: #1c2128; stroke: #fff; stroke-width: 3px; paint-order: stroke; }
 .ring { fill: none; stroke: #1c2128; pointer-events: none; }
 td svg { vertical-align: middle; max-width: none; } section > svg { vertical-align: top; }
 .tag { font-size: 16px; font-weight: 700; fill: #1c2128; stroke: #fff; stroke-width: 4px;
