@@ -57,3 +57,36 @@ TEST_CASE("a scan finds K in each geometry", "[cmwf]") {
   CHECK(scan.rows[2].silhouette == sc::silhouette(data.x, scan.best));
   CHECK(scan.rows[2].xie_beni == sc::xie_beni(data.x, scan.best));
 }
+
+TEMPLATE_TEST_CASE("any default fit of an awkward table is sound", "[cmwf]", float, double) {
+  const char* wanted = std::getenv("SOFT_CLUSTERING_CASES");
+  for (int seed = 0; seed < (wanted != nullptr ? std::stoi(wanted) : 60); ++seed) {
+    Random random(seed);
+    const auto sometimes = [&] { return random.uniform() < 0.25; };
+    const Index k = random.below(10) == 0 ? 32 + random.below(4) : 1 + random.below(6);
+    const Index n = k + random.below(150);
+    const Index d = 3 + random.below(random.below(10) == 0 ? 35 : 4);
+    MatrixXd x = datasets::normal(n, d, random);
+    if (sometimes()) x = x.cwiseQuotient(datasets::normal(n, d, random));  // heavy tails
+    if (sometimes())
+      x = x.array().round().rowwise() + Eigen::ArrayXd::LinSpaced(d, 0.1, 0.5).transpose();
+    if (sometimes()) x.bottomRows(random.below(n)).rowwise() = x.row(0).eval();
+    if (sometimes()) x.topRows(std::min(n, 1 + random.below(5))).col(0).array() += 1e4;
+    if (sometimes()) x.rightCols(1).setConstant(3.7);
+    if (sometimes())
+      x *= std::pow(10, (sizeof(TestType) == 8 ? 280 : 25) * (2 * random.uniform() - 1));
+    VectorXd weights = datasets::normal(sometimes() ? n : 0, 1, random).cwiseMax(0);
+    if (weights.size() > 0) weights[0] = 1;
+    const sc::CMWFChoice choice{.weight = std::string(sc::AnyWeight::names[random.below(7)]),
+                                .geometry = std::string(sc::AnyGeometry::names[random.below(4)])};
+    CAPTURE(seed, n, d, k, choice.weight, choice.geometry);
+    const auto fcm =
+        sc::make_fuzzy_c_means<TestType>({.n_clusters = k, .random_state = seed}, choice)
+            .fit(x, weights);
+    REQUIRE(on_simplex(fcm.memberships().template cast<double>(), 1e-4));
+    REQUIRE(fcm.centers().allFinite());
+    REQUIRE(fcm.objective() >= 0);
+    REQUIRE(fcm.predict_proba(x) == fcm.memberships());
+    REQUIRE(2 * std::ssize(fcm.outliers()) <= n);
+  }
+}

@@ -91,11 +91,11 @@ class CMWFFit {
   void number_clusters(const Occupancy& occupancy, Prototypes<T>& prototypes) const {
     std::vector<Index> order = all_indices(options_.n_clusters);
     if (options_.order == ClusterOrder::centers) {
-      std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
-        const auto first = prototypes.centers.row(a);
-        const auto second = prototypes.centers.row(b);
-        return std::lexicographical_compare(first.begin(), first.end(), second.begin(),
-                                            second.end());
+      const Matrix<T>& centers = prototypes.centers;
+      std::sort(order.begin(), order.end(), [&](Index a, Index b) {
+        Index f = 0;
+        while (f < centers.cols() && centers(a, f) == centers(b, f)) ++f;
+        return f < centers.cols() ? centers(a, f) < centers(b, f) : a < b;
       });
     } else if (!options_.init_centers) {
       order = order_by(occupancy.first_row);

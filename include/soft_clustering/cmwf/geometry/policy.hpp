@@ -1,6 +1,7 @@
 // What a geometry must offer, and the types through which it sees a fit.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <optional>
 #include <span>
@@ -42,7 +43,10 @@ struct TableSummary {
   double weight = 0;            ///< of all rows
 
   /// How many columns are not constant.
-  Index n_varied() const { return (variances.array() > 0).count(); }
+  Index n_varied() const {
+    return variances.size() -
+           std::count(variances.data(), variances.data() + variances.size(), 0.0);
+  }
 };
 
 /// What the fit has to know of a geometry.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -21,24 +22,24 @@ class NearbyIteration {
       : rows_(sample), step_(step), rivals_(rows_.n) {}
 
   Matrix<T> operator()(const Matrix<T>& centers, const Matrix<T>& updated) {
-    const auto unit = static_cast<T>(rows_.unit);
-    const Matrix<float> start = (centers / unit).transpose().template cast<float>();
-    const Matrix<float> exact = ((updated - centers) / unit).transpose().template cast<float>();
-    find_rivals(start);
-    const Matrix<float> rest = exact - moves(start);
-    Matrix<float> ahead = Matrix<float>::Zero(start.rows(), start.cols());
-    Matrix<float> speed = ahead;
-    // Nesterov's extrapolation, begun anew whenever it leads against the move.
-    for (Index done = 0, streak = 0; done < centers.rows() / cost_in_clusters; ++done) {
-      const Matrix<float> push =
-          static_cast<float>(streak) / static_cast<float>(streak + 3) * speed;
-      const Matrix<float> move = moves(start + exact + ahead + push) + rest;
-      speed = push + move;
-      ahead += speed;
-      streak = move.cwiseProduct(speed).sum() > 0 ? streak + 1 : 0;
-      if (move.norm() <= settled_share * exact.norm()) break;
-    }
-    return updated + ahead.transpose().template cast<T>() * unit;
+    // Entry (f, j) of the floats is entry (j, f) of the centres.
+    const auto for_each_entry = [&](const auto& use) {
+      for (Index j = 0; j < centers.rows(); ++j) {
+        for (Index f = 0; f < rows_.d; ++f) use(j, f, j * rows_.d + f);
+      }
+    };
+    Matrix<float> trial(rows_.d, centers.rows());
+    std::vector<float> exact(trial.size());
+    for_each_entry([&](Index j, Index f, Index e) {
+      trial(e) = static_cast<float>(centers(j, f) / rows_.unit);
+      exact[e] = static_cast<float>((updated(j, f) - centers(j, f)) / rows_.unit);
+    });
+    find_rivals(trial);
+    const std::vector<float> ahead = iterate(trial, exact);
+    Matrix<T> guess = updated;
+    for_each_entry(
+        [&](Index j, Index f, Index e) { guess(j, f) += static_cast<T>(ahead[e] * rows_.unit); });
+    return guess;
   }
 
  private:
@@ -46,7 +47,35 @@ class NearbyIteration {
   static constexpr Index cost_in_clusters = 8;
 
   /// Of the exact move. Below it, the rest that is held fixed is the larger error.
-  static constexpr float settled_share = 0.01F;
+  static constexpr double settled_share = 0.01;
+
+  /// How far the iterations lead beyond the `exact` move from `start`. They use Nesterov's
+  /// extrapolation, begun anew whenever it leads against the move.
+  std::vector<float> iterate(const Matrix<float>& start, const std::vector<float>& exact) {
+    const Index size = start.size();
+    const Matrix<float> at_start = moves(start);
+    const double exact_squares = std::inner_product(exact.begin(), exact.end(), exact.begin(), 0.0);
+    std::vector<float> ahead(size), speed(size);
+    Matrix<float> trial = start;
+    for (Index done = 0, streak = 0; done < start.cols() / cost_in_clusters; ++done) {
+      const float inertia = static_cast<float>(streak) / static_cast<float>(streak + 3);
+      for (Index e = 0; e < size; ++e)
+        trial(e) = start(e) + exact[e] + ahead[e] + inertia * speed[e];
+      const Matrix<float> at_trial = moves(trial);
+      double along = 0;
+      double squares = 0;
+      for (Index e = 0; e < size; ++e) {
+        const float move = at_trial(e) + (exact[e] - at_start(e));
+        speed[e] = inertia * speed[e] + move;
+        ahead[e] += speed[e];
+        along += move * speed[e];
+        squares += move * move;
+      }
+      streak = along > 0 ? streak + 1 : 0;
+      if (squares <= settled_share * settled_share * exact_squares) break;
+    }
+    return ahead;
+  }
 
   void find_rivals(const Matrix<float>& centers) {
     const auto visit = [&](Index first, PanelSpan<float> distances) {

@@ -25,7 +25,9 @@ double confident_share(BlockScanner<T>& sample, const MembershipStep<T>& step,
                        const Prototypes<T>& prototypes) {
   constexpr T confident = T(0.7);  // the usual cut for a cluster's core
   const Matrix<T> u = assign_points(sample, step, prototypes).memberships;
-  return static_cast<double>((u.array() > confident).count()) / static_cast<double>(u.rows());
+  return static_cast<double>(std::count_if(u.data(), u.data() + u.size(),
+                                           [](T value) { return value > confident; })) /
+         static_cast<double>(u.rows());
 }
 
 }  // namespace soft_clustering::detail

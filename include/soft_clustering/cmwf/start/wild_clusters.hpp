@@ -47,10 +47,11 @@ class WildClusterGuard {
     }
 
     std::vector<Index> movable = all_indices(k_);
-    std::stable_sort(groups_.begin(), groups_.end(),
-                     [](const Group& a, const Group& b) { return a.weight > b.weight; });
+    Eigen::VectorXd lightness(groups_.size());
+    for (Index g = 0; g < lightness.size(); ++g) lightness[g] = -groups_[g].weight;
     Index seated = 0;
-    for (const Group& group : groups_) {
+    for (const Index g : order_by(lightness)) {
+      const Group& group = groups_[g];
       if (!move_spare_center(sample_, start.prototypes, movable, group.center)) break;
       bulk.radius = std::max(bulk.radius, group.radius);
       ++seated;
