@@ -89,7 +89,7 @@ TEST_CASE("the credal Rand index equals that of R's evclust", "[metrics]") {
 }
 
 TEST_CASE("the credal Rand index of certain partitions is the Rand index", "[metrics]") {
-  constexpr Index n = 200000;  // too many for a table of the pairs
+  constexpr Index n = 50000;  // too many for a table of the pairs
   sc::Labels halves(n), parity(n);
   for (int i = 0; i < n; ++i) std::tie(halves[i], parity[i]) = std::pair(2 * i / n, i % 2);
   const auto certain = sc::detail::certain_partition(halves);

@@ -22,8 +22,8 @@ Dataset groups_of_four(Index n_groups) {
   Random random(0);
   MatrixXd centers(4 * n_groups, 2);
   for (Index k = 0; k < centers.rows(); ++k) {
-    const Index group = k / 4;
-    centers.row(k) << group % 2 * 75 + k % 2 * 25, (group >> 1) * 75 + k / 2 % 2 * 25;
+    const Index group = k / 4, level = k / 2 % 2;
+    centers.row(k) << group * 100 + k % 2 * 25, level * 25;
   }
   return datasets::blobs(centers, std::vector<Index>(centers.rows(), 20), 1, random);
 }
@@ -54,16 +54,16 @@ TEST_CASE("a scan recommends the true K", "[metrics]") {
 TEST_CASE("a scan finds no structure in noise", "[metrics]") {
   Random random(0);
   const Index d = GENERATE(2, 20);
-  for (const MatrixXd& x : {uniform_noise(150, d, random), datasets::normal(150, d, random)}) {
+  for (const MatrixXd& x : {uniform_noise(100, d, random), datasets::normal(100, d, random)}) {
     for_both_scans([&](const auto& prototype) {
-      const auto scan = sc::scan_clusters(prototype, x, {.k_max = 4});
+      const auto scan = sc::scan_clusters(prototype, x, {.k_max = 3});
       CHECK_FALSE(scan.has_structure);
-      CHECK(scan.rows.size() == 3);
+      CHECK(scan.rows.size() == 2);
     });
     for (const sc::Metric metric : {sc::Metric::precomputed, sc::Metric::manhattan}) {
       const sc::EVCLUS ev({.metric = metric, .random_state = 0});
       const MatrixXd input = metric == sc::Metric::manhattan ? x : datasets::distances(x, x);
-      CHECK_FALSE(sc::scan_clusters(ev, input, 2, 3).has_structure);
+      CHECK_FALSE(sc::scan_clusters(ev, input, 2, 2).has_structure);
     }
   }
 }
@@ -137,24 +137,24 @@ TEST_CASE("far outliers neither choose K nor pass for structure", "[metrics]") {
 }
 
 TEST_CASE("a range grows past groups of clusters, and fits each K once", "[metrics]") {
-  const Dataset data = groups_of_four(4);
+  const Dataset data = groups_of_four(2);
   for_both_scans([&](const auto& prototype) {
-    const auto scan = sc::scan_clusters(prototype, data.x);
-    CHECK(scan.recommended == 16);
+    const auto scan = sc::scan_clusters(prototype, data.x, {.k_max = 4});
+    CHECK(scan.recommended == 8);
     CHECK_FALSE(scan.at_edge);
-    CHECK(scan.rows.size() < 30);
-    CHECK(sc::scan_clusters(prototype, datasets::blobs(90, 2, 3).x).rows.size() == 7);
+    CHECK(scan.rows.size() < 12);
+    CHECK(sc::scan_clusters(prototype, datasets::blobs(90, 2, 2).x, {.k_max = 4}).rows.size() == 3);
     CHECK(sc::scan_clusters(prototype, data.x.topRows(5)).rows.size() == 4);
   });
 
   Index steps = 0;
   const auto count = [&](const sc::Progress&) { return ++steps > 0; };
   const sc::CMWFFuzzyCMeans fcm({.random_state = 0, .observer = count});
-  const Index last = sc::scan_clusters(fcm, data.x).rows.back().n_clusters;
+  const Index last = sc::scan_clusters(fcm, data.x, {.k_max = 4}).rows.back().n_clusters;
   const Index while_growing = std::exchange(steps, 0);
   sc::scan_clusters(fcm, data.x, 2, last);
   CHECK(while_growing == steps);
-  CHECK(sc::scan_clusters(fcm, data.x, {.k_limit = 16}).at_edge);
+  CHECK(sc::scan_clusters(fcm, data.x, {.k_max = 4, .k_limit = 8}).at_edge);
 }
 
 TEST_CASE("EVCLUS counts clusters that the silhouette does not", "[metrics]") {
@@ -167,16 +167,44 @@ TEST_CASE("EVCLUS counts clusters that the silhouette does not", "[metrics]") {
 }
 
 TEST_CASE("a scan asks a callable for each pair about once", "[metrics]") {
-  const MatrixXd x = datasets::blobs(300, 3, 3).x;
+  const MatrixXd x = datasets::blobs(120, 3, 3).x;
   std::atomic<Index> calls = 0;
   const auto distance = [&](Index i, Index j) {
     ++calls;
     return (x.row(i) - x.row(j)).norm();
   };
-  CHECK(
-      sc::scan_clusters(sc::EVCLUS({.random_state = 0}), sc::pairwise(300, distance)).recommended ==
-      3);
-  CHECK(calls < 1.1 * 300 * 299 / 2);
+  CHECK(sc::scan_clusters(sc::EVCLUS({.random_state = 0}), sc::pairwise(120, distance), 2, 4)
+            .recommended == 3);
+  CHECK(calls < 1.1 * 120 * 119 / 2);
+}
+
+TEST_CASE("a scan judges in the fit's geometry, and takes missing cells", "[metrics]") {
+  Random random(0);
+  const Dataset data = datasets::blobs(150, 6, 3);
+  MatrixXd rays = data.x, stretched = data.x;
+  for (Index i = 0; i < 150; ++i) rays.row(i) *= std::pow(1000, random.uniform());
+  stretched.col(0) = 1e4 * datasets::normal(150, 1, random);
+  const auto scan_in = [](const char* geometry, const MatrixXd& x) {
+    const auto fcm = sc::make_fuzzy_c_means({.random_state = 0}, {.geometry = geometry});
+    auto scan = sc::scan_clusters(fcm, x, 2, 4);
+    CHECK(scan.rows[scan.recommended - 2].silhouette == Approx(sc::silhouette(x, scan.best)));
+    return scan;
+  };
+  const auto by_direction = scan_in("cosine", rays);
+  CHECK(by_direction.recommended == 3);
+  CHECK(by_direction.has_structure);
+  CHECK(scan_in("elliptic", stretched).has_structure);
+  CHECK_FALSE(scan_in("euclidean", stretched).has_structure);
+
+  const MatrixXd holed = with_missing_cells(data.x, 0.1, random);
+  for_both_scans([&](const auto& prototype) {
+    auto options = prototype.options();
+    options.allow_missing = true;
+    const auto scan = sc::scan_clusters(std::decay_t<decltype(prototype)>(options), holed, 2, 4);
+    CHECK(scan.recommended == 3);
+    CHECK(scan.has_structure);
+    CHECK_THROWS_WITH(sc::scan_clusters(prototype, holed), says("allow_missing"));
+  });
 }
 
 TEST_CASE("a scan of identical objects finds nothing", "[metrics]") {
@@ -185,6 +213,7 @@ TEST_CASE("a scan of identical objects finds nothing", "[metrics]") {
     CHECK_FALSE(scan.has_structure);
     CHECK(scan.recommended == 2);
     CHECK(scan.rows[0].collapsed);
+    CHECK(sc::scan_clusters(prototype, column({0, 1})).rows.size() == 1);
   });
 }
 

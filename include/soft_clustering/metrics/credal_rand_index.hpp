@@ -69,9 +69,10 @@ inline CredalPartition<double> certain_partition(const Labels& labels) {
   require_not_empty(labels.size(), 1);
   std::unordered_map<int, Index> numbers;
   for (const int label : entries(labels)) numbers.emplace(label, std::ssize(numbers));
-  Eigen::MatrixXd masses = Eigen::MatrixXd::Zero(labels.size(), std::ssize(numbers) + 1);
+  const auto k = static_cast<Index>(numbers.size());
+  Eigen::MatrixXd masses = Eigen::MatrixXd::Zero(labels.size(), k + 1);
   for (Index i = 0; i < labels.size(); ++i) masses(i, numbers[labels[i]]) = 1;
-  return {std::move(masses), std::ssize(numbers)};
+  return {std::move(masses), k};
 }
 
 }  // namespace detail

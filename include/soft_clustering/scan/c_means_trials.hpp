@@ -25,7 +25,8 @@ class CMeansTrials {
       : prototype_(std::move(prototype)),
         X_(X),
         drawn_(JudgedSample::draw(X.rows(), range)),
-        how_{.max_objects = std::ssize(drawn_), .n_threads = prototype_->options().n_threads} {}
+        how_{.max_objects = static_cast<Index>(drawn_.size()),
+             .n_threads = prototype_->options().n_threads} {}
 
   Estimator fit(Index k) {
     auto options = prototype_->options();

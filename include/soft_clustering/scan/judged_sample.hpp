@@ -19,7 +19,8 @@ class JudgedSample {
   /// Which of n rows to make it of.
   static std::vector<Index> draw(Index n, const ScanRange& range) {
     constexpr Index usual = 1000, per_cluster = 20;  // its pairs cost about as much as a small fit
-    return Random(0).spread_sample(n, std::max(usual, per_cluster * range.k_limit));
+    return Random(0).spread_sample(
+        n, std::clamp(per_cluster * range.k_limit, usual, ValidityOptions().max_objects));
   }
 
   /// `drawn` are the objects at `rows` of the input. It leaves out their strays.
@@ -62,12 +63,14 @@ class JudgedSample {
     return *is_clumped_;
   }
 
-  /// Whether any one cluster has structure of its own. `labels` are those of all rows.
-  bool is_clumped_within(const Labels& labels, Index n_clusters) const {
-    const auto groups = clusters(labels, n_clusters);
-    return std::any_of(groups.begin(), groups.end(), [&](const std::vector<Index>& members) {
-      return !members.empty() && Cloud(*objects_->part(members), Threads(n_threads_)).is_clumped();
-    });
+  /// The share of the objects whose cluster has structure of its own. `labels` are of all rows.
+  double clumped_share(const Labels& labels, Index n_clusters) const {
+    std::size_t count = 0;
+    for (const std::vector<Index>& members : clusters(labels, n_clusters)) {
+      if (!members.empty() && Cloud(*objects_->part(members), Threads(n_threads_)).is_clumped())
+        count += members.size();
+    }
+    return static_cast<double>(count) / static_cast<double>(rows_.size());
   }
 
  private:

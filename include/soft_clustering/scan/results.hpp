@@ -16,7 +16,7 @@ struct ScanRange {
 };
 
 /// How good the fit with one K is. The silhouettes are those of one sample for all K, of 1,000
-/// objects or 20 for each cluster of the largest K, without its strays.
+/// to 5,000 objects, without its strays.
 struct ScanRow {
   Index n_clusters = 0;  ///< K
   /// For EVCLUS this is the stress, which does not compare across K: each K has its own δ.

@@ -18,10 +18,12 @@ inline const ScanRow& best_row(const std::vector<ScanRow>& rows) {
   });
 }
 
-/// The last K worth trying while `best` leads. Its clusters may each be a group of clusters.
-inline Index worth_trying(Index best, bool are_groups) {
-  constexpr Index clusters_in_group = 4;  // if there are more, the lead has passed on by then
-  return are_groups ? clusters_in_group * (best + 1) : best + std::max<Index>(2, best / 4);
+/// The last K worth trying after these rows. In the last fit, a share of the objects are in
+/// clusters that have structure of their own.
+inline Index worth_trying(const std::vector<ScanRow>& rows, double clumped_share) {
+  constexpr double by_chance = 0.25;  // or by a few misplaced objects
+  const Index best = best_row(rows).n_clusters, last = rows.back().n_clusters;
+  return clumped_share > by_chance ? last + last / 2 : best + std::max<Index>(2, best / 4);
 }
 
 /// `trials` has fit(k), judge(fitted), has_structure(best K), sample(), and is_outdated(k), which
@@ -32,35 +34,32 @@ auto search_range(Trials& trials, const ScanRange& range) {
   std::vector<ScanRow> rows;
   std::optional<Estimator> best;
   bool cancelled = false;
+  Index last = range.k_max;
   const auto try_with = [&](Index k) {
     Estimator fitted = trials.fit(k);
     cancelled = fitted.stop_reason() == StopReason::cancelled;
-    rows.resize(std::max(std::ssize(rows), k - range.k_min + 1));
-    rows[k - range.k_min] = trials.judge(fitted);
-    if (best_row(rows).n_clusters == k) best.emplace(std::move(fitted));
+    const bool is_new = k - range.k_min == std::ssize(rows);
+    (is_new ? rows.emplace_back() : rows[k - range.k_min]) = trials.judge(fitted);
+    const Index leader = best_row(rows).n_clusters;
+    if (is_new && k == last && k < range.k_limit && trials.has_structure(leader)) {
+      const double clumped = trials.sample().clumped_share(fitted.labels(), k);
+      last = std::clamp(worth_trying(rows, clumped), k, range.k_limit);
+    }
+    if (leader == k) best.emplace(std::move(fitted));
   };
 
-  Index k = range.k_min;
-  while (k <= range.k_max && !cancelled) try_with(k++);
-  Index goal = 0, leader = 0;
-  for (; k <= range.k_limit && !cancelled; try_with(k++)) {
-    if (leader == 0 && !trials.has_structure(best->n_clusters())) break;
-    if (std::exchange(leader, best->n_clusters()) != best->n_clusters())
-      goal = worth_trying(leader, trials.sample().is_clumped_within(best->labels(), leader));
-    if (k > goal) break;
-  }
-  for (Index earlier = range.k_min; earlier < k && !cancelled; ++earlier) {
-    if (trials.is_outdated(earlier)) try_with(earlier);
+  for (Index k = range.k_min; k <= last && !cancelled; ++k) try_with(k);
+  for (Index k = range.k_min; k <= last && !cancelled; ++k) {
+    if (trials.is_outdated(k)) try_with(k);
   }
   // A row that lost only to an outdated one was not kept.
   if (!cancelled && best_row(rows).n_clusters != best->n_clusters())
     try_with(best_row(rows).n_clusters);
 
-  const Index recommended = best->n_clusters();
-  const bool has_structure = leader > 0 || trials.has_structure(recommended);
-  const bool at_edge = recommended == k - 1 || (recommended == range.k_min && recommended > 2);
-  return ClusterScan<Estimator>{std::move(rows), recommended, std::move(*best), has_structure,
-                                at_edge};
+  const Index k = best->n_clusters();
+  const bool has_structure = last > range.k_max || trials.has_structure(k);
+  const bool at_edge = k == rows.back().n_clusters || (k == range.k_min && k > 2);
+  return ClusterScan<Estimator>{std::move(rows), k, std::move(*best), has_structure, at_edge};
 }
 
 }  // namespace soft_clustering::detail

@@ -1,6 +1,5 @@
 // Whether some objects are more clumped than as many points spread evenly over a box of their
-// shape. Of all clouds with one peak that is the hardest to tell from clusters (Tibshirani et al.
-// 2001).
+// shape. Of all clouds with one peak that is the hardest to tell from clusters.
 #pragma once
 
 #include <algorithm>
