@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -80,7 +81,7 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     if (!model.walks) outliers = credal.outliers();
     result_ = Result{std::move(credal),
                      std::move(ignorance),
-                     std::move(model),
+                     std::make_shared<const Fitted>(std::move(model)),
                      std::move(typical),
                      std::move(outliers),
                      run.objective,
@@ -111,9 +112,9 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   Vector<Scalar> ignorance() const&& { return result().ignorance; }
 
   /// All that `extend` needs.
-  const EVCLUSModel& model() const& { return result().model; }
+  const EVCLUSModel& model() const& { return result().fitted->model; }
   /// The same by value, from a temporary estimator.
-  EVCLUSModel model() const&& { return result().model; }
+  EVCLUSModel model() const&& { return result().fitted->model; }
 
   /// Σ (κ - δ)² / Σ δ², without the cost of any links. It compares only under the same δ.
   double stress() const { return result().stress; }
@@ -158,7 +159,7 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// features, and otherwise as for extend_dissimilarities.
   /// @throws std::invalid_argument if X has other columns than the fit had, or a bad value.
   CredalPartition<Scalar> extend(const MatrixInput auto& X) const {
-    return model().template extend<Scalar, Conflict>(X, options_.n_threads);
+    return result().fitted->extender(options_.n_threads).template extend<Scalar>(X);
   }
 
   /// D holds the dissimilarities from each new object (rows) to each fitted one (columns).
@@ -188,10 +189,28 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   }
 
  private:
+  /// Copies of an estimator share it. The first `extend` sets up for all later ones.
+  class Fitted {
+   public:
+    explicit Fitted(EVCLUSModel found) : model(std::move(found)) {}
+
+    const detail::Extender<Conflict>& extender(Index n_threads) const {
+      const std::lock_guard lock(mutex_);
+      if (!extender_) extender_.emplace(model, model.metric, n_threads);
+      return *extender_;
+    }
+
+    const EVCLUSModel model;
+
+   private:
+    mutable std::mutex mutex_;
+    mutable std::optional<detail::Extender<Conflict>> extender_;
+  };
+
   struct Result {
     CredalPartition<Scalar> partition;
     Vector<Scalar> ignorance;
-    EVCLUSModel model;
+    std::shared_ptr<const Fitted> fitted;
     std::vector<std::vector<Index>> typical;
     std::vector<Index> outliers;
     double stress;

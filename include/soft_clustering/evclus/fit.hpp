@@ -167,8 +167,9 @@ class EVCLUSFit {
     MassRun& run = result.run;
     Placement::Sums sums;
     ranks_.together([&] {
-      Placement placed = place(*input_.objects(), references, model,
-                               optimiser.conflicts(model.masses), context_.threads);
+      Placement placed =
+          make_placer(references, model, optimiser.conflicts(model.masses), context_.threads)
+              ->place(*input_.objects(), context_.threads);
       sums = placed.total();
       run.masses = std::move(placed.masses);
       for (Index i = 0; i < std::ssize(placed.is_outlier); ++i) {

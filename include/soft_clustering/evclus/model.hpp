@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,11 @@
 #include "soft_clustering/evclus/extend/by_walks.hpp"
 
 namespace soft_clustering {
+
+namespace detail {
+template <class Conflict>
+class Extender;
+}  // namespace detail
 
 /// All that `extend` needs, and so all that has to be saved. New objects are placed against the
 /// references: every fitted object, or after a fit on landmarks, those.
@@ -37,13 +43,7 @@ struct EVCLUSModel {
   template <class Scalar = double, ConflictPolicy Conflict = ClosedFormConflict>
   CredalPartition<Scalar> extend_as(const MatrixInput auto& X, Metric input,
                                     Index n_threads = 0) const {
-    check();
-    const Eigen::MatrixXd conflicts = Conflict(focal_sets.list(n_clusters))(masses);
-    return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
-      return CredalPartition<Scalar>(detail::converted<Scalar>(place_rows(
-                                         source, input, conflicts, detail::Threads(n_threads))),
-                                     n_clusters, focal_sets, std::type_identity<Conflict>());
-    });
+    return detail::Extender<Conflict>(*this, input, n_threads).template extend<Scalar>(X);
   }
 
   /// @throws std::invalid_argument if the parts of the model do not agree.
@@ -65,51 +65,72 @@ struct EVCLUSModel {
     }
     if (walks) walks->check(masses.rows(), n_clusters);
   }
-
- private:
-  Eigen::MatrixXd place_rows(const MatrixSource<double>& X, Metric input,
-                             const Eigen::MatrixXd& conflicts,
-                             const detail::Threads& threads) const;
 };
 
 namespace detail {
 
 /// `known` are the model's references, and `conflicts` their W.
-inline Placement place(const Objects& fresh, const Objects& known, const EVCLUSModel& model,
-                       const Eigen::MatrixXd& conflicts, const Threads& threads) {
+inline std::unique_ptr<Placer> make_placer(const Objects& known, const EVCLUSModel& model,
+                                           const Eigen::MatrixXd& conflicts,
+                                           const Threads& threads) {
   if (!model.walks) {
-    return place(fresh, known, Scale(model.scaling, model.max_dissimilarity), conflicts,
-                 model.n_clusters, threads);
+    return std::make_unique<FormulaPlacer>(known, Scale(model.scaling, model.max_dissimilarity),
+                                           conflicts, model.n_clusters);
   }
-  const WalkScale scale(model.walks->profiles, model.focal_sets.list(model.n_clusters),
-                        model.masses);
-  return place(fresh, known, *model.walks, scale, conflicts, threads);
+  WalkScale scale(model.walks->profiles, model.focal_sets.list(model.n_clusters), model.masses);
+  return std::make_unique<WalkPlacer>(known, *model.walks, std::move(scale), conflicts, threads);
 }
+
+/// A model that is checked and set up once, for many calls. The model must outlive it.
+template <class Conflict>
+class Extender {
+ public:
+  Extender(const EVCLUSModel& model, Metric input, Index n_threads)
+      : model_(model), settings_{input, model.allow_missing, Threads(n_threads)} {
+    model.check();
+    conflicts_ = Conflict(model.focal_sets.list(model.n_clusters))(model.masses);
+    if (input == Metric::precomputed) return;
+    if (input != model.metric)
+      refuse("new objects must be dissimilarities, or features under the fitted metric");
+    known_ = std::make_unique<FeatureObjects>(model.features, settings_);
+    placer_ = make_placer(*known_, model, conflicts_, settings_.threads);
+  }
+
+  template <class Scalar>
+  CredalPartition<Scalar> extend(const MatrixInput auto& X) const {
+    return with_source<double>(X, [&](const MatrixSource<double>& source) {
+      return CredalPartition<Scalar>(converted<Scalar>(masses_of(source)), model_.n_clusters,
+                                     model_.focal_sets, std::type_identity<Conflict>());
+    });
+  }
+
+ private:
+  Eigen::MatrixXd masses_of(const MatrixSource<double>& X) const {
+    Eigen::MatrixXd masses;
+    const auto place = [&](const Placer& placer, const Objects& fresh) {
+      X.collective().together([&] { masses = placer.place(fresh, settings_.threads).masses; });
+    };
+    if (placer_) {
+      place(*placer_, FeatureObjects(X, settings_, known_->frame()));
+      return masses;
+    }
+    if (const Index cols = RowRange(X).cols; cols != model_.n_objects) {
+      refuse("the input has ", cols, " columns, but needs one for each of the ", model_.n_objects,
+             " fitted objects");
+    }
+    const MatrixObjects known(X, model_.allow_missing, model_.references, false);
+    place(*make_placer(known, model_, conflicts_, settings_.threads),
+          MatrixObjects(X, model_.allow_missing));
+    return masses;
+  }
+
+  const EVCLUSModel& model_;
+  FeatureObjects::Settings settings_;
+  Eigen::MatrixXd conflicts_;
+  std::unique_ptr<FeatureObjects> known_;  // neither of the two if the input is dissimilarities
+  std::unique_ptr<Placer> placer_;
+};
 
 }  // namespace detail
-
-inline Eigen::MatrixXd EVCLUSModel::place_rows(const MatrixSource<double>& X, Metric input,
-                                               const Eigen::MatrixXd& conflicts,
-                                               const detail::Threads& threads) const {
-  const auto against = [&](const detail::Objects& known, const detail::Objects& fresh) {
-    Eigen::MatrixXd placed;
-    X.collective().together(
-        [&] { placed = detail::place(fresh, known, *this, conflicts, threads).masses; });
-    return placed;
-  };
-  if (input == Metric::precomputed) {
-    if (const Index cols = detail::RowRange(X).cols; cols != n_objects) {
-      detail::refuse("the input has ", cols, " columns, but needs one for each of the ", n_objects,
-                     " fitted objects");
-    }
-    return against(detail::MatrixObjects(X, allow_missing, references, false),
-                   detail::MatrixObjects(X, allow_missing));
-  }
-  if (input != metric)
-    detail::refuse("new objects must be dissimilarities, or features under the fitted metric");
-  const detail::FeatureObjects::Settings settings{metric, allow_missing, threads};
-  const detail::FeatureObjects known(features, settings);
-  return against(known, detail::FeatureObjects(X, settings, known.frame()));
-}
 
 }  // namespace soft_clustering

@@ -22,52 +22,68 @@ inline std::vector<std::vector<Index>> clear_unknown(PanelSpan<double> strip, bo
   return unknown;
 }
 
-inline Eigen::MatrixXd gram_matrix(const Eigen::MatrixXd& w) {
-  const Panels<double> panels(w);
-  return inner_products(panels.span(), panels.span());
-}
+class FormulaPlacer : public Placer {
+ public:
+  /// `conflicts` is W of the references.
+  FormulaPlacer(const Objects& references, const Scale& scale, const Eigen::MatrixXd& conflicts,
+                Index n_clusters)
+      : references_(references),
+        scale_(scale),
+        w_(transposed(conflicts)),
+        gram_(gram_matrix(conflicts)),
+        n_clusters_(n_clusters) {}
 
-/// Wᵀ W without some rows of W.
-inline Eigen::MatrixXd gram_without(Eigen::MatrixXd gram, const Eigen::MatrixXd& w,
-                                    const std::vector<Index>& rows) {
-  if (std::ssize(rows) == w.rows()) return Eigen::MatrixXd::Zero(w.cols(), w.cols());
-  const Eigen::MatrixXd left_out = gram_matrix(take_rows(w, rows));
-  add_scaled(entries(gram), -1, entries(left_out));
-  return gram;
-}
+  Placement place(const Objects& objects, const Threads& threads) const override {
+    Placement placed(objects.size(), n_clusters_, w_.rows(), strip_tasks(objects, references_));
+    scan_strips(objects, references_, std::ssize(placed.sums), threads,
+                [&](Index task, Index row, PanelSpan<double> strip) {
+                  place_strip(objects, task, row, strip, placed);
+                });
+    return placed;
+  }
 
-/// `conflicts` is W of the references.
-inline Placement place(const Objects& objects, const Objects& references, const Scale& scale,
-                       const Eigen::MatrixXd& conflicts, Index n_clusters, const Threads& threads) {
-  constexpr Index height = Objects::height;
-  constexpr Index columns_in_cache = 64;
-  const Index sets = conflicts.cols();
-  const Eigen::MatrixXd w = transposed(conflicts);
-  const Eigen::MatrixXd gram = gram_matrix(conflicts);
-  Placement placed(objects.size(), n_clusters, sets, strip_tasks(objects, references));
-  const auto place_strip = [&](Index task, Index row, PanelSpan<double> strip) {
+ private:
+  static Eigen::MatrixXd gram_matrix(const Eigen::MatrixXd& w) {
+    const Panels<double> panels(w);
+    return inner_products(panels.span(), panels.span());
+  }
+
+  Eigen::MatrixXd gram_without(const std::vector<Index>& unknown) const {
+    if (std::ssize(unknown) == w_.cols()) return Eigen::MatrixXd::Zero(w_.rows(), w_.rows());
+    const Eigen::MatrixXd left_out = gram_matrix(transposed(take_columns(w_, unknown)));
+    Eigen::MatrixXd gram = gram_;
+    add_scaled(entries(gram), -1, entries(left_out));
+    return gram;
+  }
+
+  void place_strip(const Objects& objects, Index task, Index row, PanelSpan<double> strip,
+                   Placement& placed) const {
+    constexpr Index columns_in_cache = 64;
+    const Index sets = w_.rows();
     const auto unknown = clear_unknown(strip, objects.allows_unknown());
-    const Panels<double> targets(height, sets);
+    const Panels<double> targets(Objects::height, sets);
     targets.fill(0);
     for (Index col = 0; col < strip.cols; col += columns_in_cache) {
       const auto part = strip.columns(col, std::min(columns_in_cache, strip.cols - col));
-      scale.apply(part.data, part.cols, part.data);
+      scale_.apply(part.data, part.cols, part.data);
       placed.sums[task].norm += squared_norm({part.data, part.column(0, part.cols)});
-      simd::combine<simd::Product>(part, simd::Factors<double>{&w(0, col), sets, 1},
+      simd::combine<simd::Product>(part, simd::Factors<double>{&w_(0, col), sets, 1},
                                    targets.span());
     }
     SimplexQp qp(sets);
     std::vector<double> own(sets);
     Eigen::MatrixXd reduced;
-    for (Index r = 0; r < std::min(height, objects.size() - row); ++r) {
+    for (Index r = 0; r < std::min(Objects::height, objects.size() - row); ++r) {
       for (Index a = 0; a < sets; ++a) own[a] = targets.span()(r, a);
-      const Eigen::MatrixXd& curvature =
-          unknown[r].empty() ? gram : (reduced = gram_without(gram, conflicts, unknown[r]));
-      placed.solve(task, row + r, curvature, own, qp);
+      placed.solve(task, row + r, unknown[r].empty() ? gram_ : (reduced = gram_without(unknown[r])),
+                   own, qp);
     }
-  };
-  scan_strips(objects, references, std::ssize(placed.sums), threads, place_strip);
-  return placed;
-}
+  }
+
+  const Objects& references_;
+  Scale scale_;
+  Eigen::MatrixXd w_, gram_;  // Wᵀ and Wᵀ W
+  Index n_clusters_;
+};
 
 }  // namespace soft_clustering::detail

@@ -11,44 +11,62 @@
 
 namespace soft_clustering::detail {
 
-/// `conflicts` is W of the references.
-inline Placement place(const Objects& objects, const Objects& references, const Evidence& evidence,
-                       const WalkScale& scale, const Eigen::MatrixXd& conflicts,
-                       const Threads& threads) {
-  const Panels<double> w(conflicts);
-  const LowRankMatrix delta(scale, evidence.profiles, threads);
-  const Eigen::MatrixXd gram = inner_products(w.span(), w.span(), threads);
-  const Eigen::MatrixXd wz = delta.project(w.span());
-  const Eigen::MatrixXd zz = delta.gram();
-  const Profiler profile(evidence, references, threads);
-  const std::vector<Index> homes = profile.cells().locate(objects, threads);
+class WalkPlacer : public Placer {
+ public:
+  /// `conflicts` is W of the references. The evidence must outlive it too.
+  WalkPlacer(const Objects& references, const Evidence& evidence, WalkScale scale,
+             const Eigen::MatrixXd& conflicts, const Threads& threads)
+      : n_clusters_(evidence.profiles.chances.rows()),
+        scale_(std::move(scale)),
+        profile_(evidence, references, threads) {
+    const Panels<double> w(conflicts);
+    const LowRankMatrix delta(scale_, evidence.profiles, threads);
+    ww_ = inner_products(w.span(), w.span(), threads);
+    wz_ = delta.project(w.span());
+    zz_ = delta.gram();
+  }
 
-  // A block should fill the panels of most cells, and yet leave work for each thread.
-  constexpr Index least_block = 512, most_block = 16384, least_blocks = 8;
-  const Index n = objects.size();
-  const Index blocks = ceil_div(n, std::clamp(ceil_div(n, least_blocks), least_block, most_block));
-  Placement placed(n, evidence.profiles.chances.rows(), gram.cols(), blocks);
-  placed.is_outlier.resize(n);
-  threads.run(n, blocks, [&](const Task& task) {
-    const Index count = task.end - task.begin;
-    const Profiles found = profile(*objects.part(all_indices(count, task.begin)),
-                                   std::span(homes).subspan(task.begin, count));
-    SimplexQp qp(gram.cols());
-    std::vector<double> own(scale.rank()), targets(gram.cols());
-    for (Index s = 0; s < count; ++s) {
-      placed.is_outlier[task.begin + s] = found.is_outlier(s) ? 1 : 0;
-      scale.factor(found, s, own);
-      for (Index r = 0; r < scale.rank(); ++r) own[r] *= scale.signs()[r];
+  Placement place(const Objects& objects, const Threads& threads) const override {
+    // A block should fill the panels of most cells, and yet leave work for each thread.
+    constexpr Index least_block = 512, most_block = 16384, least_blocks = 8;
+    const std::vector<Index> homes = profile_.cells().locate(objects, threads);
+    const Index n = objects.size();
+    const Index blocks =
+        ceil_div(n, std::clamp(ceil_div(n, least_blocks), least_block, most_block));
+    Placement placed(n, n_clusters_, ww_.cols(), blocks);
+    placed.is_outlier.resize(n);
+    threads.run(n, blocks, [&](const Task& task) {
+      const Index count = task.end - task.begin;
+      place_block(task,
+                  profile_(*objects.part(all_indices(count, task.begin)),
+                           std::span(homes).subspan(task.begin, count)),
+                  placed);
+    });
+    return placed;
+  }
+
+ private:
+  void place_block(const Task& task, const Profiles& found, Placement& placed) const {
+    SimplexQp qp(ww_.cols());
+    std::vector<double> own(scale_.rank()), targets(ww_.cols());
+    for (Index i = task.begin; i < task.end; ++i) {
+      placed.is_outlier[i] = found.is_outlier(i - task.begin) ? 1 : 0;
+      scale_.factor(found, i - task.begin, own);
+      for (Index r = 0; r < scale_.rank(); ++r) own[r] *= scale_.signs()[r];
       std::fill(targets.begin(), targets.end(), 0);
-      for (Index r = 0; r < scale.rank(); ++r) {
+      for (Index r = 0; r < scale_.rank(); ++r) {
         if (own[r] == 0) continue;
-        add_scaled(targets, own[r], column(wz, r));
-        placed.sums[task.index].norm += own[r] * dot(own, column(zz, r));
+        add_scaled(targets, own[r], column(wz_, r));
+        placed.sums[task.index].norm += own[r] * dot(own, column(zz_, r));
       }
-      placed.solve(task.index, task.begin + s, gram, targets, qp);
+      placed.solve(task.index, i, ww_, targets, qp);
     }
-  });
-  return placed;
-}
+  }
+
+  Index n_clusters_;
+  WalkScale scale_;
+  Profiler profile_;
+  Eigen::MatrixXd ww_, wz_, zz_;  // Wᵀ W, Wᵀ Z and Zᵀ Z
+};
 
 }  // namespace soft_clustering::detail

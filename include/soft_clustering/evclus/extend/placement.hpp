@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/evclus/optimise/simplex_qp.hpp"
 
 namespace soft_clustering::detail {
@@ -48,6 +49,13 @@ class Placement {
 
  private:
   Index n_clusters_;
+};
+
+/// Holds all that placing needs of the references, which must outlive it.
+class Placer {
+ public:
+  virtual ~Placer() = default;
+  virtual Placement place(const Objects& objects, const Threads& threads) const = 0;
 };
 
 }  // namespace soft_clustering::detail

@@ -62,9 +62,9 @@ class DenseProblem : public Problem {
     const Objects* known = unknown_ ? &whole : pilot_.get();
     DenseStress of_pilot(*known, scale(), context_.threads);
     const Eigen::MatrixXd masses = fit_pilot(of_pilot, partitions_[run], finer, optimiser);
-    MassStart start{
-        place(*references_, *pilot_, scale(), optimiser.conflicts(masses), k_, context_.threads)
-            .masses};
+    MassStart start{FormulaPlacer(*pilot_, scale(), optimiser.conflicts(masses), k_)
+                        .place(*references_, context_.threads)
+                        .masses};
     if (links_.empty()) return start;
     const Labels labels = keeping(links_, row_argmax(start.masses, k_), k_);
     for (const Index i : links_.objects()) {

@@ -81,6 +81,7 @@ class Profiler {
       for (Share& share : shares) share.object = place[share.object];
     }
     anchors_ = references.part(rows);
+    if (anchors_->is_euclidean()) means_ = anchors_->means(balls_->centres.shares);
   }
 
   const Cells& cells() const { return cells_; }
@@ -91,7 +92,9 @@ class Profiler {
     Profiles found{{}, std::vector<double>(objects.size(), 1)};
     if (balls_) {
       const MeanSquares squares(*anchors_, evidence_.unit, Threads(1));
-      found.chances = balls_->chances(squares.from(objects, balls_->centres), Threads(1)).dense(k);
+      found.chances =
+          balls_->chances(squares.from(objects, balls_->centres, means_.get()), Threads(1))
+              .dense(k);
     } else {
       found.chances.resize(k, objects.size());
     }
@@ -150,7 +153,7 @@ class Profiler {
   const Evidence& evidence_;
   Cells cells_;
   std::optional<Balls> balls_;  // whose shares count the anchors
-  std::unique_ptr<Objects> anchors_;
+  std::unique_ptr<Objects> anchors_, means_;
 };
 
 }  // namespace soft_clustering::detail

@@ -37,10 +37,13 @@ class MeanSquares {
     return squares;
   }
 
-  Eigen::MatrixXd from(const Objects& objects, const Centres& centres) const {
+  /// `means` may be those of these centres, if the caller keeps them.
+  Eigen::MatrixXd from(const Objects& objects, const Centres& centres,
+                       const Objects* means = nullptr) const {
     Eigen::MatrixXd squares(std::ssize(centres.shares), objects.size());
     if (anchors_.is_euclidean()) {
-      const auto means = anchors_.means(centres.shares);
+      const auto own_means = means ? nullptr : anchors_.means(centres.shares);
+      if (!means) means = own_means.get();
       const double factor = std::min(anchors_.features().frame().unit * per_unit_, farthest);
       const auto copy = [&](Index /*task*/, Index row, PanelSpan<double> strip) {
         if (objects.allows_unknown())
