@@ -12,10 +12,6 @@ Dataset three_gaussians(Index n, Index d, Random& random, double apart = 8) {
   return datasets::blobs(centers, std::vector<Index>(3, n / 3), 1, random);
 }
 
-MatrixXd stacked(const MatrixXd& top, const MatrixXd& bottom) {
-  return (MatrixXd(top.rows() + bottom.rows(), top.cols()) << top, bottom).finished();
-}
-
 }  // namespace
 
 TEST_CASE("the default follows spirals, in every form of input", "[evclus]") {

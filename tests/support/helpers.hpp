@@ -29,6 +29,10 @@ inline MatrixXd column(const std::vector<double>& values) {
   return Eigen::Map<const VectorXd>(values.data(), std::ssize(values));
 }
 
+inline MatrixXd stacked(const MatrixXd& top, const MatrixXd& bottom) {
+  return (MatrixXd(top.rows() + bottom.rows(), top.cols()) << top, bottom).finished();
+}
+
 inline bool on_simplex(const MatrixXd& rows, double tolerance = 1e-9) {
   return gap(rows.rowwise().sum(), VectorXd::Ones(rows.rows())) <= tolerance &&
          rows.minCoeff() >= 0;

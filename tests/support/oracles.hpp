@@ -129,14 +129,16 @@ inline MatrixXd scaled_by_walks(const MatrixXd& chances, const VectorXd& typical
     return std::count(sets.begin() + chances.cols() + 1, sets.end(), set) > 0;
   };
   const Index n = chances.rows();
-  MatrixXd y = chances.array().pow(0.75);
-  VectorXd committed(n);
+  MatrixXd y = chances.colwise() - chances.rowwise().minCoeff();
+  VectorXd committed = typicality.cwiseProduct(y.rowwise().sum());
   for (Index i = 0; i < n; ++i) {
-    y.row(i).normalize();
-    const std::vector<Index> order = soft_clustering::detail::order_by(-chances.row(i));
+    if (committed[i] == 0) continue;
+    const std::vector<Index> order = soft_clustering::detail::order_by(-y.row(i));
     const auto [a, b] = std::minmax(order[0], order[1]);
-    const Index rival = order[is_focal({static_cast<int>(a), static_cast<int>(b)}) ? 2 : 1];
-    committed[i] = typicality[i] * (1 - std::pow(chances(i, rival) / chances(i, order[0]), 3));
+    const bool paired = is_focal({static_cast<int>(a), static_cast<int>(b)});
+    committed[i] *= 1 - std::pow(y(i, order[paired ? 2 : 1]) / y(i, order[0]), 2);
+    y.row(i) /= y.row(i).sum();
+    if (paired) y.row(i) = y.row(i).array().pow(0.75).matrix().normalized();
   }
   MatrixXd delta(n, n);
   for (Index j = 0; j < n; ++j) {

@@ -63,7 +63,8 @@ class LowRankMatrix : public ScaledMatrix {
     const Eigen::MatrixXd sums = gram();
     double total = 0;
     for (Index b = 0; b < sums.cols(); ++b) {
-      for (Index a = 0; a < sums.rows(); ++a) total += signs_[a] * signs_[b] * sums(a, b) * sums(a, b);
+      for (Index a = 0; a < sums.rows(); ++a)
+        total += signs_[a] * signs_[b] * sums(a, b) * sums(a, b);
     }
     return std::max(total - squared_norm(diagonal_), 0.0) / 2;
   }
@@ -85,9 +86,11 @@ class LowRankMatrix : public ScaledMatrix {
  private:
   static constexpr Index height = panel_rows<double>;
   static constexpr Index stripe = 32;        // columns that one task sums, a few cache lines' worth
-  static constexpr double rounding = 1e-14;  // only ∅ gives the diagonal more
+  static constexpr double rounding = 1e-14;  // the diagonal of a sure object
 
-  double cycles(PanelSpan<const double> x) const { return static_cast<double>(z_.n_entries()) * x.cols; }
+  double cycles(PanelSpan<const double> x) const {
+    return static_cast<double>(z_.n_entries()) * x.cols;
+  }
 
   SparseChances z_;
   std::vector<double> signs_, diagonal_;

@@ -1,11 +1,11 @@
-// Scaling::walks(): from two objects' profiles to δ. With t the typicality, p the chances, y the
-// unit vector along p^(3/4), and c = 1 - doubt,
+// Scaling::walks(): from two objects' profiles to δ, the chance that they belong apart. What an
+// object's chances p have in common tells nothing, so its evidence is q = p - min p. With t its
+// typicality, u = t (1 - doubt) Σ q, and y = q / Σ q,
 //
-//     δ_ij = t_i c_i t_j c_j (1 - ⟨y_i, y_j⟩)        and with ∅ as a focal set, + 1 - t_i t_j
+//     δ_ij = u_i u_j (1 - ⟨y_i, y_j⟩)        and with ∅ as a focal set, + 1 - t_i t_j
 //
 // So an object that is far from all, or torn between clusters, conflicts with none, and only Ω fits
-// that. With ∅ the far one conflicts with all. The power 3/4 makes the memberships that fit δ
-// nearly p. Δ is Z diag(signs) Zᵀ for a narrow Z, so it is never formed.
+// that. With ∅ the far one conflicts with all. Δ is Z diag(signs) Zᵀ for a narrow Z.
 #pragma once
 
 #include <algorithm>
@@ -46,18 +46,22 @@ class WalkScale {
   Index rank() const { return std::ssize(signs_); }
   const std::vector<double>& signs() const { return signs_; }
 
-  /// Sets row i of Z: t c y, then t c, and with ∅ also 1 and t.
+  /// Sets row i of Z: u y, then u, and with ∅ also 1 and t.
   void factor(const Profiles& profiles, Index i, std::span<double> z) const {
     const Values p = column(profiles.chances, i);
     const double t = profiles.typicality[i];
-    double squares = 0;
-    for (Index c = 0; c < k_; ++c) {
-      z[c] = p[c] > 0 ? std::sqrt(p[c] * std::sqrt(p[c])) : 0;
-      squares += z[c] * z[c];
-    }
-    z[k_] = squares > 0 ? t * (1 - doubt(p)) : 0;
-    if (squares > 0) multiply(z.first(k_), z[k_] / std::sqrt(squares));
+    const double common = k_ > 1 ? p[place_of_least(p)] : 0;
+    const std::span<double> q = z.first(k_);
+    for (Index c = 0; c < k_; ++c) q[c] = p[c] - common;
+    const double total = sum(q);
+    const auto [doubt, paired] = weigh_rivals(q);
+    z[k_] = t * (1 - doubt) * total;
     if (has_empty_set_) std::tie(z[k_ + 1], z[k_ + 2]) = std::pair(1.0, t);
+    if (total == 0) return;
+    // Mass on a pair puts two objects between its clusters in no conflict, so y has length 1 there.
+    // The power 3/4 keeps the memberships that fit such a δ near p.
+    for (Index c = 0; paired && c < k_; ++c) q[c] = std::sqrt(q[c] * std::sqrt(q[c]));
+    multiply(q, z[k_] / (paired ? std::sqrt(squared_norm(q)) : total));
   }
 
   double between(const Profiles& profiles, Index i, Index j) const {
@@ -68,41 +72,43 @@ class WalkScale {
     return std::clamp(dot(ours, theirs), 0.0, 1.0);
   }
 
-  /// Masses on the simple sets and ∅ that nearly fit.
-  Eigen::MatrixXd guess(const Profiles& profiles, Index n_sets) const {
+  /// The masses on the simple sets and ∅ whose closed-form conflicts are δ, if there are no pairs.
+  Eigen::MatrixXd natural_masses(const Profiles& profiles, Index n_sets) const {
     Eigen::MatrixXd masses = Eigen::MatrixXd::Zero(profiles.chances.cols(), n_sets);
+    std::vector<double> z(rank());
     for (Index i = 0; i < masses.rows(); ++i) {
-      const Values p = column(profiles.chances, i);
-      const double t = profiles.typicality[i];
-      const double committed = t * (1 - doubt(p));
-      const double per_chance = committed / sum(p);
-      for (Index c = 0; c < k_; ++c) masses(i, c) = per_chance * p[c];
-      masses(i, k_) = t - committed;
-      masses(i, has_empty_set_ ? k_ + 1 : k_) += 1 - t;
+      factor(profiles, i, z);
+      for (Index c = 0; c < k_; ++c) masses(i, c) = z[c];
+      masses(i, k_) = std::max(profiles.typicality[i] - z[k_], 0.0);
+      masses(i, has_empty_set_ ? k_ + 1 : k_) += 1 - profiles.typicality[i];
     }
     return masses;
   }
 
  private:
-  /// The odds of the best rival that no focal pair joins to the likeliest cluster, cubed: a lower
-  /// power would spread much of the membership of a mere border object over distant clusters.
-  double doubt(Values p) const {
-    const Index top = place_of_largest(p);
+  struct Rivalry {
+    double doubt;
+    bool paired;  // whether the two likeliest clusters are a focal pair
+  };
+
+  /// The doubt is the odds of the best rival that no focal pair joins to the likeliest cluster,
+  /// squared. The odds themselves would spread too much membership over distant clusters.
+  Rivalry weigh_rivals(Values q) const {
+    const Index top = place_of_largest(q);
     const auto best_but = [&](Index skipped) {
       Index best = -1;
       for (Index c = 0; c < k_; ++c) {
-        if (c != top && c != skipped && (best < 0 || p[c] > p[best])) best = c;
+        if (c != top && c != skipped && q[c] > (best < 0 ? 0 : q[best])) best = c;
       }
       return best;
     };
     Index rival = best_but(top);
-    if (rival >= 0 && !pairs_.empty() &&
-        std::binary_search(pairs_.begin(), pairs_.end(),
-                           Link(std::minmax(column_of_[top], column_of_[rival])))) {
-      rival = best_but(rival);
-    }
-    const double odds = rival < 0 ? 0 : p[rival] / p[top];
-    return odds * odds * odds;
+    const bool paired = rival >= 0 && !pairs_.empty() &&
+                        std::binary_search(pairs_.begin(), pairs_.end(),
+                                           Link(std::minmax(column_of_[top], column_of_[rival])));
+    if (paired) rival = best_but(rival);
+    const double odds = rival < 0 ? 0 : q[rival] / q[top];
+    return {odds * odds, paired};
   }
 
   Index k_;

@@ -91,8 +91,8 @@ inline SparseChances walk_to_cores(const WalkGraph& graph, const std::vector<dou
   for (Index i = 0; i < graph.size(); ++i) {
     if (labels[i] >= 0) by_cluster[labels[i]].push_back(scales[i]);
   }
-  std::vector<double> medians;
-  for (std::vector<double>& own : by_cluster) medians.push_back(select_quantile(own, 0.5));
+  std::vector<double> medians(n_clusters);
+  for (Index k = 0; k < n_clusters; ++k) medians[k] = select_quantile(by_cluster[k], 0.5);
   std::vector<bool> dense(graph.size());
   for (Index i = 0; i < graph.size(); ++i)
     dense[i] = labels[i] < 0 || scales[i] <= medians[labels[i]];
