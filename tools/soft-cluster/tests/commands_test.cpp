@@ -99,7 +99,8 @@ TEST_CASE_METHOD(WithSample, "the masses of every choice of focal sets sum to 1"
 
 TEST_CASE_METHOD(Workspace, "only neighbouring clusters get a focal set as a pair") {
   std::string line = "x,y\n";  // six groups in a row
-  for (int i = 0; i < 180; ++i) line += concat(i / 30 * 4 + i % 30 * 0.1, ',', i % 7 * 0.1, '\n');
+  for (int i = 0; i < 180; ++i)
+    line += concat(i / 30 % 6 * 4 + i % 30 * 0.1, ',', i % 7 * 0.1, '\n');
   write("t.csv", line);
   CHECK_THAT(succeeds("evclus t.csv -k 6 --focal-sets neighbours+empty -o -"),
              says("mass_0_1") && says("mass_4_5") && says("mass_empty") && !says("mass_0_5"));

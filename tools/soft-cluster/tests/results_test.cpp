@@ -13,7 +13,7 @@ struct WithUnits : Workspace {
   WithUnits() {
     std::string text = "name,small,twice,large,kind,group\n";
     for (int i = 0; i < 40; ++i) {
-      const double x = i / 20 + i % 5 * 0.05;
+      const double x = (i < 20 ? 0 : 1) + i % 5 * 0.05;
       text += concat('r', i, ',', x, ',', 2 * x, ',', 5000.5 + i * 7 % 20 * 100, ',',
                      i < 20  ? "red"
                      : i % 4 ? "blue"
