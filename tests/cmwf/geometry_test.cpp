@@ -256,6 +256,13 @@ TEST_CASE("ellipses follow thin clusters, in any units and beside a constant col
   CHECK(in_geometry<float>("elliptic").fit(other).labels() == data.labels);
 }
 
+TEST_CASE("a column of large noise does not lead ellipses astray", "[cmwf]") {
+  Random random(GENERATE(range(0, 6)));
+  Dataset data = datasets::blobs(150, 6, 3, random.next());
+  data.x.col(0) = 1e4 * datasets::normal(150, 1, random);
+  CHECK(sc::adjusted_rand_index(in_geometry("elliptic").fit(data.x).labels(), data.labels) > 0.9);
+}
+
 TEST_CASE("a singular covariance is mended by the ridge, or refused", "[cmwf]") {
   Dataset data = datasets::blobs(12, 10, 3, 0, 40);  // fewer rows in a cluster than features
   SECTION("columns that depend on each other") {

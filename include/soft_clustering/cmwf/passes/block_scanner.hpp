@@ -108,6 +108,7 @@ class BlockScanner {
         Workspace& space = workspaces_[task.worker];
         if (space.n_centers < k) space = Workspace(points_, k, std::min(batch, n_panels()));
         for (Index p = task.begin; p < task.end; p += batch) {
+          Interruption::poll();
           if (is_done && is_done(p * height)) break;
           const Block block = read(k, task.index, p * height, std::min(batch, task.end - p), space);
           geometry_.measure(prototypes, block.view);

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "soft_clustering/cmwf/passes/distances.hpp"
@@ -78,27 +80,38 @@ double separation(BlockScanner<T>& sample, const Prototypes<T>& prototypes,
   return spread > 0 ? (middle(b) - middle(a)) / spread : std::numeric_limits<double>::max();
 }
 
-/// If two of the `movable` centres only divide one cluster between them, one takes it all, and the
-/// other moves to `place` and is movable no more. Returns whether K left that room.
+/// Two neighbouring centres, of the given ones, that only divide one cluster between them.
+template <class T>
+std::optional<std::pair<Index, Index>> least_distinct_pair(BlockScanner<T>& sample,
+                                                           const Prototypes<T>& prototypes,
+                                                           const ClusterSizes& sizes,
+                                                           const std::vector<Index>& clusters) {
+  // The halves of a normal cluster have a separation of 2.3, of a flat one 2.7, and of a ring 3.9.
+  constexpr double distinct_separation = 4;
+  std::optional<std::pair<Index, Index>> pair;
+  if (clusters.size() < 2) return pair;
+  Eigen::MatrixXd gaps = sample.geometry().between(take_clusters(prototypes, clusters));
+  double least = distinct_separation;
+  for (Index m = 0; m < gaps.cols(); ++m) {
+    gaps(m, m) = std::numeric_limits<double>::max();
+    const Index neighbour = clusters[place_of_least(column(gaps, m))];
+    const double apart = separation(sample, prototypes, sizes, neighbour, clusters[m]);
+    if (apart >= least) continue;
+    least = apart;
+    pair.emplace(neighbour, clusters[m]);
+  }
+  return pair;
+}
+
+/// If there is such a pair among the `movable` centres, one takes all its rows, and the other moves
+/// to `place` and is movable no more. Returns whether K left that room.
 template <class T>
 bool move_spare_center(BlockScanner<T>& sample, Prototypes<T>& prototypes,
                        std::vector<Index>& movable, const Matrix<T>& place) {
-  // The halves of a normal cluster have a separation of 2.3, of a flat one 2.7, and of a ring 3.9.
-  constexpr double distinct_separation = 4;
-  if (movable.size() < 2) return false;
   const ClusterSizes sizes(sample, prototypes);
-  Eigen::MatrixXd gaps = sample.geometry().between(take_clusters(prototypes, movable));
-  double least = distinct_separation;
-  Index kept = -1;
-  Index spare = -1;
-  for (Index m = 0; m < gaps.cols(); ++m) {
-    gaps(m, m) = std::numeric_limits<double>::max();
-    const Index neighbour = movable[place_of_least(column(gaps, m))];
-    const double apart = separation(sample, prototypes, sizes, neighbour, movable[m]);
-    if (apart < least) std::tie(least, kept, spare) = std::tuple(apart, neighbour, movable[m]);
-  }
-  if (spare < 0) return false;
-
+  const auto pair = least_distinct_pair(sample, prototypes, sizes, movable);
+  if (!pair) return false;
+  const auto [kept, spare] = *pair;
   Matrix<T>& centers = prototypes.centers;
   if (const double weight = sizes.weights()[spare]; weight > 0) {
     const auto share = static_cast<T>(weight / (weight + sizes.weights()[kept]));

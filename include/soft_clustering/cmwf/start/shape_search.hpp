@@ -64,7 +64,8 @@ class ShapeSearch {
     const Index n = shaped_.points().rows();
     const bool few_rows = n < rows_for_each_parameter * parameters;
     const double doubt = few_rows ? parameters * std::log(static_cast<double>(n)) / 2 / n : 0;
-    consider(round_, round_start, doubt * shaped_.summary().weight);
+    consider(round_, round_start);
+    if (few_rows && !confirms(round_start)) likelihood_ -= doubt * shaped_.summary().weight;
 
     const BlockGeometryOf<T, geometry::Euclidean> as_given({});
     BlockScanner<T> unscaled = shaped_.in(as_given);
@@ -90,6 +91,20 @@ class ShapeSearch {
   /// The usual rule of thumb for fitting a model is five to ten.
   static constexpr Index rows_for_each_parameter = 8;
 
+  /// Whether these round clusters are distinct, and the best shapes keep their rows. That is no
+  /// chance, however few the rows.
+  bool confirms(const Prototypes<T>& round) {
+    constexpr double kept_share = 0.95;  // all but those on a border
+    const ClusterSizes sizes(round_, round);
+    const Nearest shaped = find_nearest(shaped_, best_);
+    double kept = 0;
+    for (Index i = 0; i < shaped_.points().rows(); ++i) {
+      kept += shaped.cluster[i] == sizes.nearest().cluster[i] ? 1 : 0;
+    }
+    return kept >= kept_share * static_cast<double>(shaped_.points().rows()) &&
+           !least_distinct_pair(round_, round, sizes, all_indices(round.centers.rows()));
+  }
+
   /// The round sample with all but the rows nearest to the seeds set aside. The shapes of those
   /// follow thin clusters, even ones that lie closer together than they are long.
   BlockScanner<T> around(const Prototypes<T>& seeds) {
@@ -106,10 +121,10 @@ class ShapeSearch {
   }
 
   /// The first shapes are those of the rows that `round` gives each centre.
-  void consider(BlockScanner<T>& round, const Prototypes<T>& centers, double handicap = 0) {
+  void consider(BlockScanner<T>& round, const Prototypes<T>& centers) {
     Prototypes<T> first = update_prototypes(round, shaped_.geometry(), step_, centers).prototypes;
     PrototypeRun<T> run = descend(shaped_, step_, std::move(first), trial_rules, context_.monitor);
-    const double likelihood = mixture_likelihood(shaped_, run.prototypes) - handicap;
+    const double likelihood = mixture_likelihood(shaped_, run.prototypes);
     if (best_.centers.size() > 0 && likelihood <= likelihood_) return;
     best_ = std::move(run.prototypes);
     likelihood_ = likelihood;
