@@ -14,12 +14,6 @@ Dataset triangle_of_blobs(Index n, std::uint64_t seed) {
                          random);
 }
 
-MatrixXd stacked(const MatrixXd& top, const MatrixXd& bottom) {
-  MatrixXd both(top.rows() + bottom.rows(), top.cols());
-  both << top, bottom;
-  return both;
-}
-
 /// Over the rows of `data` that are not outliers.
 template <class Estimator>
 double agreement_of_kept(const Estimator& fitted, const Dataset& data) {
