@@ -40,7 +40,7 @@ class EvidenceGatherer {
   }
 
  private:
-  static constexpr double judging_toll = 0.1;  // a cut of about one edge may be there by chance
+  static constexpr double judging_toll = 0.05;  // a cut of less than one edge is no surer than that
 
   std::vector<Labels> find_all_shapes() {
     std::vector<Labels> shapes(terrain_.views.size());

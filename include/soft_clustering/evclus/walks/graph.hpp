@@ -16,11 +16,12 @@ namespace soft_clustering::detail {
 /// An edge weighs exp(-(d / (width σ))²), with σ the lesser of its ends' scales.
 struct Kernel {
   double width;
-  bool favours_dense;  // then it weighs less in sparse regions, such as a bridge of noise
+  int sparsity_power;  // and in a sparse region, such as a bridge of noise, (median σ / σ) to this
 };
 
-/// Each finds gaps that are there by chance, but seldom the same as the others.
-inline constexpr std::array<Kernel, 3> kernels{{{0.8, false}, {0.8, true}, {1.2, true}}};
+/// From one that sees narrow gaps to one that sees valleys in the density. Each also finds some
+/// that are there by chance, but seldom the same as the others.
+inline constexpr std::array<Kernel, 3> kernels{{{0.8, 0}, {0.8, 1}, {1.6, 2}}};
 
 /// Two neighbours, or two objects that must be linked.
 struct Edge {
@@ -70,8 +71,9 @@ struct WalkGraph {
       if (length > longest) continue;
       weights[e] = share * std::exp(-length * length) *
                    std::min(distinct.copies[i], distinct.copies[j]) *
-                   std::sqrt(density.heft[i] * density.heft[j]) *
-                   (kernel.favours_dense ? std::min(1.0, density.unit / coarse) : 1);
+                   std::sqrt(density.heft[i] * density.heft[j]);
+      for (int p = 0; p < kernel.sparsity_power; ++p)
+        weights[e] *= std::min(1.0, density.unit / coarse);
       if (weights[e] == 0) continue;
       for (const Index end : {i, j}) {
         ++first_[end + 1];
