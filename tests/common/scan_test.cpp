@@ -142,7 +142,7 @@ TEST_CASE("a range grows past groups of clusters, and fits each K once", "[metri
     const auto scan = sc::scan_clusters(prototype, data.x, {.k_max = 4});
     CHECK(scan.recommended == 8);
     CHECK_FALSE(scan.at_edge);
-    CHECK(scan.rows.size() < 12);
+    CHECK(scan.rows.size() == 11);
     CHECK(sc::scan_clusters(prototype, datasets::blobs(90, 2, 2).x, {.k_max = 4}).rows.size() == 3);
     CHECK(sc::scan_clusters(prototype, data.x.topRows(5)).rows.size() == 4);
   });

@@ -51,7 +51,7 @@ class EVCLUSTrials {
   /// leave them than a cut across an even cloud would meet.
   bool has_structure(Index best) {
     if (leakages_.empty()) return is_clumped();
-    constexpr double least_even_cut = 0.04;  // for each object across; a quarter of the usual
+    constexpr double least_even_cut = 0.05;  // for each object across; the usual is 0.17
     const double objects_across = std::sqrt(n_walked_ * sample_.cloud().roundness());
     const double cut = leakage(best) * n_walked_ / static_cast<double>(best);
     return cut < least_even_cut * objects_across || is_clumped();

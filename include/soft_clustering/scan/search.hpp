@@ -23,7 +23,7 @@ inline const ScanRow& best_row(const std::vector<ScanRow>& rows) {
 inline Index worth_trying(const std::vector<ScanRow>& rows, double clumped_share) {
   constexpr double by_chance = 0.25;  // or by a few misplaced objects
   const Index best = best_row(rows).n_clusters, last = rows.back().n_clusters;
-  return clumped_share > by_chance ? last + last / 2 : best + std::max<Index>(2, best / 4);
+  return clumped_share > by_chance ? last + last / 2 : best + std::max<Index>(2, best / 2);
 }
 
 /// `trials` has fit(k), judge(fitted), has_structure(best K), sample(), and is_outdated(k), which
