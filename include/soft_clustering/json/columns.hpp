@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "soft_clustering/json/model_columns.hpp"
 #include "soft_clustering/json/values.hpp"
-#include "soft_clustering/preparation/model_columns.hpp"
 
 namespace soft_clustering::detail {
 

@@ -5,8 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "soft_clustering/json/model_columns.hpp"
 #include "soft_clustering/preparation/column_sample.hpp"
-#include "soft_clustering/preparation/model_columns.hpp"
 
 namespace soft_clustering {
 namespace detail {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <optional>
-#include <soft_clustering/preparation/model_columns.hpp>
+#include <soft_clustering/json/model_columns.hpp>
 #include <string>
 #include <vector>
 
