@@ -7,6 +7,7 @@
 
 #include "soft_clustering/core/random.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/products.hpp"
 
 namespace soft_clustering::detail {
