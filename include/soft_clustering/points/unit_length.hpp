@@ -55,7 +55,7 @@ struct UnitLength {
     V squares = 0;
     for (Index at = 0; at < end; at += x.stride) {
       const V cell = V::load(begin + at) - first - mean;
-      squares = squares + cell * cell;
+      squares = mul_add(cell, cell, squares);
     }
     T lengths[V::size];
     squares.store(lengths);
