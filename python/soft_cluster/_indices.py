@@ -47,6 +47,13 @@ def xie_beni(
     return _core.xie_beni(_inputs.table(X), u, z, allow_missing, n_threads)
 
 
+def _validity(
+    metric: Metric, allow_missing: bool, max_objects: int, random_state: int, n_threads: int
+) -> _core.Validity:
+    name = "precomputed" if callable(metric) else metric
+    return _core.Validity(name, allow_missing, max_objects, random_state, n_threads)
+
+
 def silhouette(
     X: Any,
     labels: npt.ArrayLike,
@@ -61,8 +68,7 @@ def silhouette(
 
     X and `metric` are as for `EVCLUS`. Above `max_objects`, it is that of a sample.
     """
-    name = "precomputed" if callable(metric) else metric
-    how = _core.Validity(name, allow_missing, max_objects, random_state, n_threads)
+    how = _validity(metric, allow_missing, max_objects, random_state, n_threads)
     return _core.silhouette(_inputs.objects(X, metric)[0], _numbered(labels), how)
 
 
@@ -77,8 +83,7 @@ def fuzzy_silhouette(
     n_threads: int = 0,
 ) -> float:
     """`silhouette`, with each object weighted by the gap between its two largest memberships."""
-    name = "precomputed" if callable(metric) else metric
-    how = _core.Validity(name, allow_missing, max_objects, random_state, n_threads)
+    how = _validity(metric, allow_missing, max_objects, random_state, n_threads)
     u = matrix(memberships, "memberships")
     return _core.fuzzy_silhouette(_inputs.objects(X, metric)[0], u, how)
 
