@@ -40,15 +40,25 @@ class Curve {
   T highest() const { return highest_; }
 
   /// x is clamped to the range.
-  template <bool WithSlope = true, class V>
-  SOFT_CLUSTERING_INLINE Tangent<V> at(const V& x) const {
-    const V inside = min(max(x, lowest_), highest_);
-    if (table_) return table_->at(inside);
-    return {mul_add(power_series(quotient_, inside), inside, at_zero_),
-            WithSlope ? power_series(slope_, inside) : V(0)};
-  }
+  void evaluate(const Samples<T>& at) const { dispatch_with_subnormals<Evaluate>(*this, at); }
 
  private:
+  struct Evaluate {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static void run(const Curve& curve, Samples<T> at) {
+      using V = Pack<T, Bytes>;
+      if (curve.table_) return curve.table_->template evaluate<V>(at);
+      const V lowest = curve.lowest_;
+      const V highest = curve.highest_;
+      const V at_zero = curve.at_zero_;
+      for (Index i = 0; i < at.size; i += V::size) {
+        const V x = min(max(V::load(at.x + i), lowest), highest);
+        mul_add(power_series(curve.quotient_, x), x, at_zero).store(at.value + i);
+        if (at.slope != nullptr) power_series(curve.slope_, x).store(at.slope + i);
+      }
+    }
+  };
+
   static double sum(const auto& powers, double x) {
     double total = 0;
     for (auto c = powers.rbegin(); c != powers.rend(); ++c) total = total * x + *c;

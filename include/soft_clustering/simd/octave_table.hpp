@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "soft_clustering/core/types.hpp"
 #include "soft_clustering/simd/math.hpp"
 
 namespace soft_clustering::detail::simd {
@@ -13,9 +14,13 @@ namespace soft_clustering::detail::simd {
 using Function = std::function<double(double x)>;
 using Tolerance = std::function<double(double x, double value, double slope)>;
 
-template <class V>
-struct Tangent {
-  V value, slope;
+/// Where a function is wanted: at `size` numbers, in whole packs. `value` may be `x`.
+template <class T>
+struct Samples {
+  const T* x;
+  Index size;
+  T* value;
+  T* slope = nullptr;  // if it is wanted
 };
 
 /// A function of x > 0 as cubic pieces. Each octave of x has the same number of pieces, so a power
@@ -38,32 +43,54 @@ class OctaveTable {
     }
   }
 
-  /// x must be within the table.
+  /// x is clamped to the table. All pieces are found before any is read, so that no load waits.
   template <class V>
-  SOFT_CLUSTERING_INLINE Tangent<V> at(const V& x) const {
-    using Bits = typename V::Bits;
-    const Bits bits = x.bits();
-    const Bits piece = (bits >> (mantissa_bits<T> - resolution_)) - first_;
-    const Bits mantissa = (Word(1) << mantissa_bits<T>)-1;
-    const Bits exponent = bits >> mantissa_bits<T> << mantissa_bits<T>;
-    const Bits one = V(1).bits();
-    const V t = V::from_bits(((bits << resolution_) & mantissa) | one) - T(1);  // in [0, 1)
-    const V per_width = V::from_bits(one + one + (Word(resolution_) << mantissa_bits<T>)-exponent);
-
-    Word offsets[V::size];
-    (piece << 2).store(offsets);
-    asm("" : "+m"(offsets));  // loads are cheaper than taking the lanes out one by one
-    V c[4];
-    gather<V>(offsets, c[0].lo, c[1].lo, c[2].lo, c[3].lo);
-    gather<V>(offsets + V::half, c[0].hi, c[1].hi, c[2].hi, c[3].hi);
-    const V quadratic = mul_add(c[3], t, c[2]);
-    const V linear = mul_add(quadratic, t, c[1]);
-    return {mul_add(linear, t, c[0]), mul_add(mul_add(c[3], t, quadratic), t, linear) * per_width};
+  SOFT_CLUSTERING_INLINE void evaluate(const Samples<T>& at) const {
+    constexpr Index stretch = 256;
+    alignas(64) Word offsets[stretch];
+    alignas(64) T per_width[stretch];
+    for (Index first = 0; first < at.size; first += stretch) {
+      const Index count = std::min(stretch, at.size - first);
+      locate<V>(at.x + first, count, offsets, at.value + first, per_width);
+      for (Index i = 0; i < count; i += V::size) {
+        V c[4];
+        gather<V>(offsets + i, c[0].lo, c[1].lo, c[2].lo, c[3].lo);
+        gather<V>(offsets + i + V::half, c[0].hi, c[1].hi, c[2].hi, c[3].hi);
+        const V t = V::load(at.value + first + i);
+        const V quadratic = mul_add(c[3], t, c[2]);
+        const V linear = mul_add(quadratic, t, c[1]);
+        mul_add(linear, t, c[0]).store(at.value + first + i);
+        const V bend = mul_add(c[3], t, quadratic);  // past the branch, GCC would fuse no c[3] t
+        if (at.slope == nullptr) continue;
+        (mul_add(bend, t, linear) * V::load(per_width + i)).store(at.slope + first + i);
+      }
+    }
   }
 
  private:
   using Word = typename Pack<T, 16>::Bits::Scalar;
   static constexpr int group = 16 / sizeof(T);  // lanes that a shuffle moves cheaply
+
+  /// For each x: where its piece's coefficients start, its place t in [0, 1) on it, and dt / dx.
+  template <class V>
+  SOFT_CLUSTERING_INLINE void locate(const T* x, Index count, Word* offsets, T* t,
+                                     T* per_width) const {
+    using Bits = typename V::Bits;
+    const int shift = mantissa_bits<T> - resolution_;
+    const V lowest = lowest_;
+    const V highest = highest_;
+    const Bits first = first_;
+    const Bits knot = ~Word(0) << shift;
+    const Bits exponent = V(1).bits() | V(2).bits();
+    const Bits mirror = V(1).bits() + V(static_cast<T>(1 << resolution_)).bits();
+    for (Index i = 0; i < count; i += V::size) {
+      const V inside = min(max(V::load(x + i), lowest), highest);
+      const V scale = V::from_bits(mirror - (inside.bits() & exponent));
+      (((inside.bits() >> shift) - first) << 2).store(offsets + i);
+      ((inside - V::from_bits(inside.bits() & knot)) * scale).store(t + i);
+      scale.store(per_width + i);
+    }
+  }
 
   /// Returns the worst ratio of error to tolerance.
   double build(const Function& f, const Tolerance& tolerance) {

@@ -166,14 +166,16 @@ struct Pack {
     return if_less(b, a, a, b);
   }
   SOFT_CLUSTERING_INLINE friend Pack abs(const Pack& a) {
-    return from_bits(a.bits() << 1 >> 1);
+    return from_bits(a.bits() & (~typename Bits::Scalar(0) >> 1));
   }
 
  private:
   template <int... Lane>
   SOFT_CLUSTERING_INLINE static void narrow(const Pack<double, Bytes>& wide, Native& out,
                                             std::integer_sequence<int, Lane...> /*lanes*/) {
-    out = __builtin_convertvector(__builtin_shufflevector(wide.lo, wide.hi, Lane...), Native);
+    using Half = typename Register<T, Bytes / 2>::Type;
+    out = __builtin_shufflevector(__builtin_convertvector(wide.lo, Half),
+                                  __builtin_convertvector(wide.hi, Half), Lane...);
   }
 
   template <int... Lane>

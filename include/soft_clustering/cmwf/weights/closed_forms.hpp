@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "soft_clustering/cmwf/weights/point_lanes.hpp"
@@ -56,24 +57,26 @@ SOFT_CLUSTERING_INLINE void solve_square(PointLanes<V>& points) {
   }
 }
 
-/// g(u) = u^m: u_j = r_j^(1/(m-1)) / S, and so g(u_j) = u_j r_j S^(1-m).
+/// g(u) = u^m: u_j = r_j^(1/(m-1)) / S. With p_j = r_j^(m/(m-1)), that is p_j d_j / Σ p d, and
+/// g(u_j) = p_j / S^m.
 template <class V, class T = typename V::Scalar>
 SOFT_CLUSTERING_INLINE void solve_power(PointLanes<V>& points, double m) {
-  const V exponent = static_cast<T>(1 / (m - 1));
-  keep_ratios(points);
-  for (Index j = 0; j < points.size(); ++j) points.keep(log2(points.kept(j)) * exponent, j, 1);
+  // A point that is nearer to a centre lies on it, and gives the others nothing.
+  constexpr T touching = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
+  const V nearest = max(points.nearest(), touching);
+  const V exponent = if_less(touching, nearest, static_cast<T>(m / (1 - m)), T(-1e20));
+  for (Index j = 0; j < points.size(); ++j) {
+    const V d = max(points.distance(j), nearest);
+    points.keep(log2_of_ratio(d, nearest) * exponent, j);
+  }
   V total = 0;
   for (Index j = 0; j < points.size(); ++j) {
-    const V power = exp2(points.kept(j, 1));
-    points.keep(power, j, 1);
-    total = total + power;
+    const V power = exp2(points.kept(j));
+    points.keep(power, j);
+    total = mul_add(power, max(points.distance(j), nearest), total);
   }
-  const V share = V(1) / total;
-  const V factor = exp2(log2(total) * static_cast<T>(1 - m));
-  for (Index j = 0; j < points.size(); ++j) {
-    const V u = points.kept(j, 1) * share;
-    points.emit(j, u, u * points.kept(j) * factor);
-  }
+  const V factor = exp2(log2_of_ratio(total, nearest) * static_cast<T>(-m));
+  points.emit_powers(nearest, total, factor);
 }
 
 /// The largest membership t that solves Σ_j max(0, t a_j - gap_j) = 1, where slot 1 holds gap_j

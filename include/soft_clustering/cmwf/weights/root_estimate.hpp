@@ -2,20 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <vector>
 
-#include "soft_clustering/cmwf/weights/point_lanes.hpp"
+#include "soft_clustering/cmwf/weights/root_batch.hpp"
 #include "soft_clustering/cmwf/weights/weight_curves.hpp"
 
 namespace soft_clustering::detail {
 
-/// A start for the root finder, mostly so near that one exact round is enough. Where g′ starts as
+/// A start for the root finder, mostly so near that one round is enough. Where g′ starts as
 /// u^(1/e), its inverse is about a polynomial in y = g′^e. What the other centres get in all is
 /// then a polynomial in the level, whose coefficients hold Σ_j r_j^(e p), so a step of Newton's
 /// method on it costs the same for any number of centres.
-template <class T>
 class RootEstimate {
+  using T = float;
+
  public:
   /// Nothing if the weight has no such form.
   static std::optional<RootEstimate> of(const simd::Function& g_prime) {
@@ -31,50 +33,75 @@ class RootEstimate {
     return RootEstimate(y, e, series.powers(n_terms));
   }
 
-  /// Slot 0 holds r_j for each centre but the nearest.
+  /// Sets the batch's v.
   template <class V>
-  SOFT_CLUSTERING_INLINE V operator()(const PointLanes<V>& points, const V& highest) const {
-    V terms[n_terms];
-    SOFT_CLUSTERING_UNROLL
-    for (V& term : terms) term = 0;
-    for (Index j = 0; j + 1 < points.size(); ++j) {
-      const V r = exponent_ == 1 ? points.kept(j) : exp2(log2(points.kept(j)) * exponent_);
-      const V square = r * r;
-      V power = 1;
-      SOFT_CLUSTERING_UNROLL
-      for (int p = 0; p < n_terms; p += 2) {
-        terms[p] = mul_add(power, r, terms[p]);
-        power = power * square;
-        terms[p + 1] = terms[p + 1] + power;
+  SOFT_CLUSTERING_INLINE void start(RootBatch<T>& batch) const {
+    alignas(64) PerRow<T> terms[n_terms], level, slope;
+    T* v = batch.v;
+    sum_powers<V>(batch, terms);
+    guess_.evaluate({v, batch.rows, v});
+    for (int round = 0; round < n_rounds; ++round) {
+      y_.template evaluate_complement<V>({v, batch.rows, level, slope});
+      for (Index row = 0; row < batch.rows; row += V::size) {
+        const V y = V::load(level + row);
+        V sum = V::load(terms[n_terms - 1] + row);
+        V rate = sum;
+        SOFT_CLUSTERING_UNROLL
+        for (int p = n_terms - 2; p >= 0; --p) {
+          sum = mul_add(sum, y, V::load(terms[p] + row));
+          rate = mul_add(rate, y, sum);
+        }
+        const V old = V::load(v + row);
+        const V step = (sum * y - old) / mul_add(rate, abs(V::load(slope + row)), 1);
+        min(max(old + step, 0), batch.most()).store(v + row);
       }
     }
-    V v = min(guess_.template at<false>(terms[0] / (terms[0] + T(1))).value, highest);
-    SOFT_CLUSTERING_UNROLL
-    for (int p = 0; p < n_terms; ++p) terms[p] = terms[p] * inverse_[p];
-
-    for (int round = 0; round < 2; ++round) {
-      const auto level = y_.at_complement(v);
-      V sum = terms[n_terms - 1];
-      V rate = sum;
-      SOFT_CLUSTERING_UNROLL
-      for (int p = n_terms - 2; p >= 0; --p) {
-        sum = mul_add(sum, level.value, terms[p]);
-        rate = mul_add(rate, level.value, sum);
-      }
-      const V step = (sum * level.value - v) / mul_add(rate, abs(level.slope), 1);
-      v = min(max(v + step, 0), highest);
-    }
-    return v;
   }
 
  private:
-  static constexpr int n_terms = sizeof(T) == 8 ? 8 : 6;
+  static constexpr int n_terms = 6;
+  static constexpr int n_rounds = 2;
+
+  /// The polynomial of each row. v becomes what it would be under a pure power.
+  template <class V>
+  SOFT_CLUSTERING_INLINE void sum_powers(RootBatch<T>& batch, PerRow<T>* terms) const {
+    const T* bases = batch.ratio;
+    if (exponent_ != 1) {
+      const auto [begin, end] = batch.entries(0, batch.rows);
+      for (Index e = begin; e < end; e += V::size) {
+        const V ratio = max(V::load(bases + e), std::numeric_limits<T>::min());
+        (log2_of_ratio(V(1), ratio) * -exponent_).store(batch.share + e);
+      }
+      for (Index e = begin; e < end; e += V::size)
+        exp2(V::load(batch.share + e)).store(batch.share + e);
+      bases = batch.share;
+    }
+    for (Index row = 0; row < batch.rows; row += V::size) {
+      V sums[n_terms];
+      SOFT_CLUSTERING_UNROLL
+      for (V& sum : sums) sum = 0;
+      for (auto [e, end] = batch.others(row); e < end; e += group_rows) {
+        const V base = V::load(bases + e);
+        const V square = base * base;
+        V power = 1;
+        SOFT_CLUSTERING_UNROLL
+        for (int p = 0; p < n_terms; p += 2) {
+          sums[p] = mul_add(power, base, sums[p]);
+          power = power * square;
+          sums[p + 1] = sums[p + 1] + power;
+        }
+      }
+      (sums[0] / (sums[0] + T(1))).store(batch.v + row);
+      SOFT_CLUSTERING_UNROLL
+      for (int p = 0; p < n_terms; ++p) (sums[p] * inverse_[p]).store(terms[p] + row);
+    }
+  }
 
   /// If the inverse were its first term, the others would get v = inverse[0] y(1 - v) Σ r_j^e.
   RootEstimate(const simd::Function& y, double exponent, const std::vector<double>& inverse)
       : exponent_(static_cast<T>(exponent)),
         inverse_(inverse.begin(), inverse.end()),
-        y_(y, sizeof(T) == 8 ? 2e-7 : 2e-5),
+        y_(y, 2e-5),
         guess_(AscendingInverse(
                    [&](double v) { return v / (v + inverse[0] * y(std::min(1 - v, 1 - 1e-16))); }),
                negligible<T>, T(0.999), [](double, double v, double) { return 1e-2 * v; }) {}

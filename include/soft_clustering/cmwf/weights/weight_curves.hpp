@@ -7,6 +7,7 @@
 #include <limits>
 #include <tuple>
 
+#include "soft_clustering/cmwf/weights/root_batch.hpp"
 #include "soft_clustering/simd/curve.hpp"
 
 namespace soft_clustering::detail {
@@ -44,10 +45,6 @@ class AscendingInverse {
   double low_ = 0, f_low_ = 0;
 };
 
-/// A membership that counts as 0.
-template <class T>
-inline constexpr T negligible = sizeof(T) == 8 ? 0x1p-36 : 0x1p-23;
-
 /// f(x) and f(1 - x) up to x = 1/2, so that both ends of (0, 1) are resolved.
 template <class T>
 struct Halves {
@@ -63,29 +60,43 @@ struct Halves {
     };
   }
 
-  /// f(1 - v), and its slope up to the sign.
-  template <bool WithSlope = true, class V>
-  SOFT_CLUSTERING_INLINE simd::Tangent<V> at_complement(const V& v) const {
-    const auto near_one = upper.template at<WithSlope>(v);
-    if (!any_less(T(0.5), v)) return near_one;
-    const auto near_zero = lower.template at<WithSlope>(V(1) - v);
-    return {if_less(T(0.5), v, near_zero.value, near_one.value),
-            if_less(T(0.5), v, near_zero.slope, near_one.slope)};
+  /// f(1 - v), and its slope up to the sign, for whole groups of rows.
+  template <class V>
+  SOFT_CLUSTERING_INLINE void evaluate_complement(const simd::Samples<T>& at) const {
+    upper.evaluate(at);
+    for (Index first = 0; first < at.size; first += group_rows) {
+      const T* v = at.x + first;
+      if (!any_above<V>(v, T(0.5))) continue;
+      alignas(64) T value[group_rows], slope[group_rows];
+      for (Index i = 0; i < group_rows; i += V::size) (V(1) - V::load(v + i)).store(value + i);
+      lower.evaluate({value, group_rows, value, slope});
+      for (Index i = 0; i < group_rows; i += V::size) {
+        const V own = V::load(v + i);
+        T* to = at.value + first + i;
+        if_less(T(0.5), own, V::load(value + i), V::load(to)).store(to);
+        if (at.slope == nullptr) continue;
+        to = at.slope + first + i;
+        if_less(T(0.5), own, V::load(slope + i), V::load(to)).store(to);
+      }
+    }
   }
 
   simd::Curve<T> lower, upper;
 };
 
+/// Of a curve that stands in for g, g′ or the inverse of g′.
 template <class T>
-struct WeightCurves {
+inline constexpr double curve_accuracy = sizeof(T) == 8 ? 1e-10 : 5e-7;
+
+/// g′ and its inverse.
+template <class T>
+struct SlopeCurves {
   using Curve = simd::Curve<T>;
   using Function = simd::Function;
-  static constexpr double accuracy = sizeof(T) == 8 ? 1e-10 : 5e-7;
+  static constexpr double accuracy = curve_accuracy<T>;
 
-  WeightCurves(const Function& g, const Function& g_prime)
+  explicit SlopeCurves(const Function& g_prime)
       : slope_at_zero(g_prime(1e-300)),
-        least_top(AscendingInverse(g_prime)(std::numeric_limits<T>::min() * 0x1p60)),
-        value(g, accuracy),
         derivative(g_prime, accuracy),
         inverse(invert(g_prime, slope_at_zero)) {}
 
@@ -96,8 +107,8 @@ struct WeightCurves {
   /// may be singular.
   static Curve invert(const Function& g_prime, double at_zero) {
     const auto rise = [&](double u) { return g_prime(u) - at_zero; };
-    const double lowest =
-        std::max({rise(negligible<T>), at_zero * std::numeric_limits<T>::epsilon(),
+    const double lowest =  // floats too go so low, because their root is the start for doubles
+        std::max({rise(negligible<double>), at_zero * std::numeric_limits<T>::epsilon(),
                   std::numeric_limits<T>::min() * 0x1p30});
     return Curve(AscendingInverse(rise), static_cast<T>(lowest),
                  static_cast<T>(std::max(rise(0.53), lowest)), [&](double x, double, double slope) {
@@ -106,8 +117,7 @@ struct WeightCurves {
   }
 
   double slope_at_zero;
-  double least_top;  // below this, the largest membership leaves g′ of the others no room in T
-  Halves<T> value, derivative;
+  Halves<T> derivative;
   Curve inverse;  // h: u as a function of g′(u) - g′(0)
 };
 
