@@ -47,6 +47,10 @@ struct Incumbent {
            fraction * std::max({best.objective, float_offset, objective.stress.own_error()});
   }
 
+  /// Whether the stress is so near its floor of 0 that no step can gain more than the tolerance.
+  /// The start of walks mostly is. Finding that is then the one iteration of each phase.
+  bool is_exact() const { return limits.tol > 0 && is_small(std::abs(best.objective), limits.tol); }
+
   Objective objective;
   RunLimits limits;
   Monitor& monitor;

@@ -48,9 +48,17 @@ inline void sweep(const Stress& stress, const Eigen::MatrixXd& masses,
 template <class Objective>
 void sweep_until_settled(Incumbent<Objective>& state, const Threads& threads) {
   MassRun& best = state.best;
+  const auto may_go_on = [&] {
+    return best.n_iter < state.limits.max_iter && !state.monitor.cancelled();
+  };
+  if (state.is_exact() && may_go_on()) {
+    state.count_iteration();
+    best.stop_reason = StopReason::converged;
+    return;
+  }
   Eigen::MatrixXd steps = Eigen::MatrixXd::Zero(best.masses.cols(), best.masses.rows());
   StepControl control;
-  while (best.n_iter < state.limits.max_iter && !state.monitor.cancelled()) {
+  while (may_go_on()) {
     const double before = best.objective;
     sweep(state.objective.stress, best.masses, state.best_gradient, control, threads, steps,
           state.trial);
