@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "soft_clustering/core/base.hpp"
+#include "soft_clustering/evclus/extender.hpp"
 #include "soft_clustering/evclus/fit.hpp"
 #include "soft_clustering/evclus/shepard.hpp"
 
@@ -81,7 +81,7 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     if (!model.walks) outliers = credal.outliers();
     result_ = Result{std::move(credal),
                      std::move(ignorance),
-                     std::make_shared<const Fitted>(std::move(model)),
+                     EVCLUSExtender<Scalar, Conflict>(std::move(model)),
                      std::move(typical),
                      std::move(outliers),
                      run.objective,
@@ -112,9 +112,12 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   Vector<Scalar> ignorance() const&& { return result().ignorance; }
 
   /// All that `extend` needs.
-  const EVCLUSModel& model() const& { return result().fitted->model; }
+  const EVCLUSModel& model() const& { return result().extender.model(); }
   /// The same by value, from a temporary estimator.
-  EVCLUSModel model() const&& { return result().fitted->model; }
+  EVCLUSModel model() const&& { return result().extender.model(); }
+
+  /// The same model as `extend` uses it, set up once. It is shared, and may outlive the estimator.
+  EVCLUSExtender<Scalar, Conflict> extender() const { return result().extender; }
 
   /// Σ (κ - δ)² / Σ δ², without the cost of any links. It compares only under the same δ.
   double stress() const { return result().stress; }
@@ -159,13 +162,13 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// features, and otherwise as for extend_dissimilarities.
   /// @throws std::invalid_argument if X has other columns than the fit had, or a bad value.
   CredalPartition<Scalar> extend(const MatrixInput auto& X) const {
-    return result().fitted->extender(options_.n_threads).template extend<Scalar>(X);
+    return result().extender.extend(X, options_.n_threads);
   }
 
   /// D holds the dissimilarities from each new object (rows) to each fitted one (columns).
   /// @throws std::invalid_argument if it has another number of columns, or a bad value.
   CredalPartition<Scalar> extend_dissimilarities(const MatrixInput auto& D) const {
-    return model().template extend_as<Scalar, Conflict>(D, Metric::precomputed, options_.n_threads);
+    return result().extender.extend_dissimilarities(D, options_.n_threads);
   }
 
   /// The points of a Shepard diagram: about `most` known pairs of the input that was fitted.
@@ -189,28 +192,10 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   }
 
  private:
-  /// Copies of an estimator share it. The first `extend` sets up for all later ones.
-  class Fitted {
-   public:
-    explicit Fitted(EVCLUSModel found) : model(std::move(found)) {}
-
-    const detail::Extender<Conflict>& extender(Index n_threads) const {
-      const std::lock_guard lock(mutex_);
-      if (!extender_) extender_.emplace(model, model.metric, n_threads);
-      return *extender_;
-    }
-
-    const EVCLUSModel model;
-
-   private:
-    mutable std::mutex mutex_;
-    mutable std::optional<detail::Extender<Conflict>> extender_;
-  };
-
   struct Result {
     CredalPartition<Scalar> partition;
     Vector<Scalar> ignorance;
-    std::shared_ptr<const Fitted> fitted;
+    EVCLUSExtender<Scalar, Conflict> extender;
     std::vector<std::vector<Index>> typical;
     std::vector<Index> outliers;
     double stress;

@@ -134,17 +134,18 @@ template <class Scalar>
 nb::tuple predict(CMeansModel<Scalar>& held, const Input& x, Index n_threads) {
   const auto predictor = held.predictor();
   auto found = without_gil([&] {
-    return x.read_as<Scalar>([&](const auto& rows) { return predictor->assign(rows, n_threads); });
+    return x.read_as<Scalar>([&](const auto& rows) { return predictor->predict(rows, n_threads); });
   });
   return nb::make_tuple(to_numpy(std::move(found.memberships)), to_numpy(std::move(found.labels)),
                         to_numpy(std::move(found.noise)), found.objective);
 }
 
 template <class Scalar>
-nb::object distances(const CMeansModel<Scalar>& held, const Input& x, Index n_threads) {
+nb::object distances(CMeansModel<Scalar>& held, const Input& x, Index n_threads) {
+  const auto predictor = held.predictor();
   return to_numpy(without_gil([&] {
     return x.read_as<Scalar>(
-        [&](const auto& rows) { return held.model.distances(rows, n_threads); });
+        [&](const auto& rows) { return predictor->distances(rows, n_threads); });
   }));
 }
 

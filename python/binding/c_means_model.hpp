@@ -8,14 +8,11 @@ namespace binding {
 /// A model that keeps its predictor, because making one tabulates some weights.
 template <class Scalar>
 struct CMeansModel {
-  using Predictor = soft_clustering::detail::Predictor<Scalar>;
+  using Predictor = soft_clustering::CMWFPredictor<Scalar>;
 
   /// Needs the GIL, which guards the cache.
   std::shared_ptr<const Predictor> predictor() {
-    if (!cache) {
-      const auto step = soft_clustering::detail::make_step<Scalar>(model.weight);
-      cache = std::make_shared<const Predictor>(model.predictor(step));
-    }
+    if (!cache) cache = std::make_shared<const Predictor>(model);
     return cache;
   }
 

@@ -7,6 +7,7 @@ namespace binding {
 namespace {
 
 using Estimator = sc::EVCLUS<double>;
+using Extender = sc::EVCLUSExtender<double>;
 
 sc::Scaling scaling_of(const Parameters& given) {
   const std::string name = given.text("scaling");
@@ -71,7 +72,7 @@ nb::dict evclus_results(Estimator&& moved) {
   results["collapsed_"] = fitted.collapsed();
   results["n_broken_links_"] = fitted.n_broken_links();
   results["_typical_"] = fitted.representatives(fitted.labels().size());
-  results["_model"] = nb::cast(fitted.model(), nb::rv_policy::reference_internal, held.owner);
+  results["_model"] = fitted.extender();
   return results;
 }
 
@@ -81,7 +82,8 @@ nb::dict fit_evclus(const nb::dict& parameters, const Input& x) {
   return evclus_results(std::move(estimator));
 }
 
-nb::dict evclus_parameters(const sc::EVCLUSModel& model) {
+nb::dict evclus_parameters(const Extender& held) {
+  const sc::EVCLUSModel& model = held.model();
   nb::dict parameters;
   parameters["n_clusters"] = model.n_clusters;
   parameters["metric"] = sc::name_of(model.metric);
@@ -89,22 +91,25 @@ nb::dict evclus_parameters(const sc::EVCLUSModel& model) {
   return parameters;
 }
 
-nb::dict evclus_attributes(const sc::EVCLUSModel& model) {
+nb::dict evclus_attributes(const Extender& held) {
+  const sc::EVCLUSModel& model = held.model();
   nb::dict attributes;
   attributes["scaling_"] = model.scaling.name();
   attributes["d0_"] = model.scaling.d0() > 0 ? nb::cast(model.scaling.d0()) : nb::none();
   return attributes;
 }
 
-nb::object extend(const sc::EVCLUSModel& model, const Input& x, bool dissimilarities,
-                  Index n_threads) {
-  const sc::Metric metric = dissimilarities ? sc::Metric::precomputed : model.metric;
-  return nb::cast(without_gil([&] { return model.extend_as(x.matrix(), metric, n_threads); }));
+nb::object extend(const Extender& held, const Input& x, bool dissimilarities, Index n_threads) {
+  return nb::cast(without_gil([&] {
+    return dissimilarities ? held.extend_dissimilarities(x.matrix(), n_threads)
+                           : held.extend(x.matrix(), n_threads);
+  }));
 }
 
-nb::tuple shepard(const sc::EVCLUSModel& model, const sc::CredalPartition<double>& partition,
+nb::tuple shepard(const Extender& held, const sc::CredalPartition<double>& partition,
                   const Input& x, Index most, Index n_threads) {
   using Point = sc::ShepardPoint;
+  const sc::EVCLUSModel& model = held.model();
   const std::vector<Point> points = without_gil([&] {
     if (x.pairs) return sc::detail::shepard_points(*x.pairs, partition, model, most);
     const sc::PairList sample = sc::detail::sample_pairs(x.matrix(), model, most, n_threads);
@@ -118,13 +123,15 @@ nb::tuple shepard(const sc::EVCLUSModel& model, const sc::CredalPartition<double
 }  // namespace
 
 void bind_evclus(nb::module_& module) {
-  using Model = sc::EVCLUSModel;
-  nb::class_<Model>(module, "EVCLUSModel")
+  nb::class_<Extender>(module, "EVCLUSModel")
       .def("parameters", evclus_parameters)
       .def_prop_ro("focal_sets",
-                   [](const Model& model) { return model.focal_sets.list(model.n_clusters); })
-      .def_prop_ro("is_precomputed",
-                   [](const Model& model) { return model.metric == sc::Metric::precomputed; })
+                   [](const Extender& held) {
+                     return held.model().focal_sets.list(held.model().n_clusters);
+                   })
+      .def_prop_ro(
+          "is_precomputed",
+          [](const Extender& held) { return held.model().metric == sc::Metric::precomputed; })
       .def("attributes", evclus_attributes)
       .def("extend", extend)
       .def("shepard", shepard);

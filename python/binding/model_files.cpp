@@ -1,4 +1,5 @@
 // Saved models, and the preparation of rows that the tool saves with them.
+#include <soft_clustering/evclus/extender.hpp>
 #include <soft_clustering/json.hpp>
 
 #include "c_means_model.hpp"
@@ -49,13 +50,17 @@ nb::bytes to_text(const Model& model, const sc::ModelColumns& columns) {
   return nb::bytes(text.data(), text.size());
 }
 
+nb::bytes evclus_to_text(const sc::EVCLUSExtender<>& held, const sc::ModelColumns& columns) {
+  return to_text(held.model(), columns);
+}
+
 template <class Scalar>
 nb::bytes c_means_to_text(const CMeansModel<Scalar>& held, const sc::ModelColumns& columns) {
   return to_text(held.model, columns);
 }
 
 /// The model, its columns, and the number of those.
-template <class Model, class Bound = Model>
+template <class Model, class Bound>
 nb::tuple opened(const sc::SavedModel& saved) {
   Model model = saved.get<Model>();
   const sc::ModelColumns& columns = saved.columns();
@@ -66,7 +71,7 @@ nb::tuple opened(const sc::SavedModel& saved) {
 
 nb::tuple from_text(const nb::bytes& text) {
   const auto saved = sc::SavedModel::parse({text.c_str(), text.size()});
-  if (saved.holds<sc::EVCLUSModel>()) return opened<sc::EVCLUSModel>(saved);
+  if (saved.holds<sc::EVCLUSModel>()) return opened<sc::EVCLUSModel, sc::EVCLUSExtender<>>(saved);
   if (saved.holds<sc::AnyCMWFModel<float>>()) {
     return opened<sc::AnyCMWFModel<float>, CMeansModel<float>>(saved);
   }
@@ -91,7 +96,7 @@ void bind_model_files(nb::module_& module) {
         return to_numpy(sc::restore(to_eigen(rows), columns));
       });
   module.attr("max_model_bytes") = sc::SavedModel::max_bytes;
-  module.def("model_to_text", to_text<sc::EVCLUSModel>);
+  module.def("model_to_text", evclus_to_text);
   module.def("model_to_text", c_means_to_text<double>);
   module.def("model_to_text", c_means_to_text<float>);
   module.def("model_from_text", from_text);

@@ -81,10 +81,13 @@ TEST_CASE("the triangle inequality rules out no neighbour", "[kernel]") {
 TEST_CASE("dissimilarities alone give the distances to weighted means", "[kernel]") {
   Random random(1);
   const MatrixXd x = datasets::normal(70, 4, random);
-  const MatrixXd weights = random_masses(3, 70, random);
-  const MatrixXd expected = (datasets::distances(weights.lazyProduct(x), x) / 2).array().square();
-  sc::detail::Centres centres{sc::detail::Shares(3), {}};
-  for (Index e = 0; e < weights.size(); ++e) centres.shares[e % 3].push_back({e / 3, weights(e)});
+  const Index k = GENERATE(3, 37);
+  const MatrixXd weights = random_masses(k, 70, random);
+  const MatrixXd means = weights.lazyProduct(x);
+  const MatrixXd expected = (datasets::distances(means, x) / 2).array().square();
+  const MatrixXd between = (datasets::distances(means, means) / 2).array().square();
+  sc::detail::Centres centres{sc::detail::Shares(k), {}};
+  for (Index e = 0; e < weights.size(); ++e) centres.shares[e % k].push_back({e / k, weights(e)});
   const MatrixXd d = datasets::distances(x, x);
   const sc::detail::StridedSource<double> source(d);
   const sc::detail::Threads threads(2);
@@ -95,7 +98,26 @@ TEST_CASE("dissimilarities alone give the distances to weighted means", "[kernel
       sc::detail::MeanSquares squares(*objects, 2, threads);
       CHECK(gap(squares.from_anchors(centres), expected) < 1e-12);
       CHECK(gap(sc::detail::MeanSquares(given, 2, threads).from(given, centres), expected) < 1e-12);
+      CHECK(gap(squares.between(centres), between) < 1e-12);
     }
+  });
+}
+
+TEST_CASE("round clusters give the posterior, without its negligible entries", "[kernel]") {
+  const Index k = GENERATE(1, 5, 37);
+  Random random(k);
+  const MatrixXd squares = 10 * datasets::normal(k, 50, random).array().square();
+  const VectorXd levels = datasets::normal(k, 1, random);
+  const sc::detail::Balls balls{{}, {levels.begin(), levels.end()}, std::vector<double>(k, 2)};
+  const MatrixXd logs = (-2 * squares).colwise() + levels;
+  const MatrixXd odds = (logs.rowwise() - logs.colwise().maxCoeff()).unaryExpr([](double x) {
+    return x < sc::detail::log_of_negligible ? 0 : std::exp(x);
+  });
+  const sc::detail::Threads threads(2);
+  at_every_vector_size([&] {
+    CHECK(gap(balls.chances(squares, threads).dense(k),
+              odds * odds.colwise().sum().cwiseInverse().asDiagonal()) < 1e-12);
+    CHECK(gap(balls.chances(squares, threads, true).dense(k), odds.array().floor()) == 0);
   });
 }
 

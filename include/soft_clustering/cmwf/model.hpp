@@ -9,6 +9,9 @@
 
 namespace soft_clustering {
 
+template <class Scalar>
+class CMWFPredictor;
+
 /// All that prediction needs, and so all that has to be saved.
 template <class WeightFn = weights::G1, class Scalar = double, class Geometry = geometry::Euclidean>
 struct CMWFModel {
@@ -20,12 +23,11 @@ struct CMWFModel {
   Matrix<Scalar> shapes{};  ///< geometry::Prototypes::shapes, in the frame
   Geometry geometry{};      ///< how distances are measured
 
-  /// The memberships of the rows of X, which is n x d. `n_threads` is as in CMWFOptions.
+  /// The memberships of the rows of X, which is n x d. `n_threads` is as in CMWFOptions. Each call
+  /// sets up anew; for many calls, make a CMWFPredictor.
   /// @throws std::invalid_argument for a bad cell or row, or if the parts do not fit together.
   CMWFPrediction<Scalar> predict(const MatrixInput auto& X, Index n_threads = 0) const {
-    return detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
-      return predictor(detail::make_step<Scalar>(weight)).assign(source, n_threads);
-    });
+    return CMWFPredictor<Scalar>(*this).predict(X, n_threads);
   }
 
   /// n x K: the d_ij of the objective, such as squared Euclidean distances. It throws as `predict`.
@@ -66,6 +68,38 @@ struct CMWFModel {
             {centers, shapes},
             {frame, noise_distance, allow_missing}};
   }
+};
+
+/// A model that is checked and set up once, for many predictions. Many threads may use it at once.
+///
+///     const CMWFPredictor ready(model);
+///     ready.predict(x).memberships;
+template <class Scalar = double>
+class CMWFPredictor {
+ public:
+  /// Keeps no reference to the model.
+  /// @throws std::invalid_argument if its parts do not fit together.
+  template <class WeightFn, class Geometry>
+  explicit CMWFPredictor(const CMWFModel<WeightFn, Scalar, Geometry>& model)
+      : predictor_(model.predictor(detail::make_step<Scalar>(model.weight))) {}
+
+  /// As CMWFModel::predict.
+  /// @throws std::invalid_argument for a bad cell or row.
+  CMWFPrediction<Scalar> predict(const MatrixInput auto& X, Index n_threads = 0) const {
+    return detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
+      return predictor_.assign(source, n_threads);
+    });
+  }
+
+  /// As CMWFModel::distances. It throws as `predict`.
+  Eigen::MatrixXd distances(const MatrixInput auto& X, Index n_threads = 0) const {
+    return detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
+      return predictor_.distances(source, n_threads);
+    });
+  }
+
+ private:
+  detail::Predictor<Scalar> predictor_;
 };
 
 }  // namespace soft_clustering

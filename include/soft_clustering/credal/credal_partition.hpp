@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -10,6 +11,24 @@
 #include "soft_clustering/credal/conflict.hpp"
 
 namespace soft_clustering {
+
+namespace detail {
+
+/// The focal sets of a partition, and their conflict, which takes K² steps to set up.
+struct FocalFamily {
+  template <class Conflict>
+  static std::shared_ptr<const FocalFamily> make(Index n_clusters, const FocalSets& focal_sets) {
+    require_at_least("n_clusters", n_clusters, 1);
+    const std::vector<FocalSet> sets = focal_sets.list(n_clusters);
+    return std::make_shared<const FocalFamily>(FocalFamily{n_clusters, sets, Conflict(sets)});
+  }
+
+  Index n_clusters;
+  std::vector<FocalSet> sets;
+  std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)> conflict;
+};
+
+}  // namespace detail
 
 /// A mass function for each object, and what follows from those.
 template <class Scalar = double>
@@ -24,11 +43,13 @@ class CredalPartition {
   template <ConflictPolicy Conflict = ClosedFormConflict>
   CredalPartition(Matrix<Scalar> masses, Index n_clusters, const FocalSets& focal_sets = {},
                   std::type_identity<Conflict> /*policy*/ = {})
-      : masses_(std::move(masses)), n_clusters_(n_clusters) {
-    detail::require_at_least("n_clusters", n_clusters, 1);
-    sets_ = focal_sets.list(n_clusters);
-    detail::check_masses("masses", masses_, std::ssize(sets_));
-    conflict_ = Conflict(sets_);
+      : CredalPartition(std::move(masses),
+                        detail::FocalFamily::make<Conflict>(n_clusters, focal_sets)) {}
+
+  /// For the library, whose partitions of new objects share their family.
+  CredalPartition(Matrix<Scalar> masses, std::shared_ptr<const detail::FocalFamily> family)
+      : masses_(std::move(masses)), n_clusters_(family->n_clusters), family_(std::move(family)) {
+    detail::check_masses("masses", masses_, std::ssize(focal_sets()));
   }
 
   /// n x focal sets.
@@ -37,9 +58,9 @@ class CredalPartition {
   Matrix<Scalar> masses() && { return std::move(masses_); }
 
   /// The set of each column of masses().
-  const std::vector<FocalSet>& focal_sets() const& { return sets_; }
+  const std::vector<FocalSet>& focal_sets() const& { return family_->sets; }
   /// The same by value, from a temporary.
-  std::vector<FocalSet> focal_sets() && { return std::move(sets_); }
+  std::vector<FocalSet> focal_sets() && { return family_->sets; }
 
   /// K.
   Index n_clusters() const { return n_clusters_; }
@@ -98,7 +119,7 @@ class CredalPartition {
     const Labels heaviest = detail::row_argmax(masses_);
     Members found;
     for (Index i = 0; i < heaviest.size(); ++i) {
-      if (sets_[heaviest[i]].empty()) found.push_back(i);
+      if (focal_sets()[heaviest[i]].empty()) found.push_back(i);
     }
     return found;
   }
@@ -118,7 +139,7 @@ class CredalPartition {
     }
     Eigen::MatrixXd theirs(1, masses_.cols());
     for (Index a = 0; a < masses_.cols(); ++a) theirs(a) = masses_(j, a);
-    theirs = conflict_(theirs);
+    theirs = family_->conflict(theirs);
     double total = 0;
     for (Index a = 0; a < masses_.cols(); ++a) total += masses_(i, a) * theirs(a);
     return total;
@@ -136,15 +157,15 @@ class CredalPartition {
   Vector<Scalar> weighted(const Weight& weight) const {
     Vector<Scalar> total = Vector<Scalar>::Zero(masses_.rows());
     for (Index a = 0; a < masses_.cols(); ++a)
-      total += static_cast<Scalar>(weight(sets_[a])) * masses_.col(a);
+      total += static_cast<Scalar>(weight(focal_sets()[a])) * masses_.col(a);
     return total;
   }
 
   Matrix<Scalar> spread(bool shared) const {
     Matrix<Scalar> total = Matrix<Scalar>::Zero(masses_.rows(), n_clusters_);
     for (Index a = 0; a < masses_.cols(); ++a) {
-      for (const int k : sets_[a])
-        total.col(k) += masses_.col(a) / static_cast<Scalar>(shared ? sets_[a].size() : 1);
+      for (const int k : focal_sets()[a])
+        total.col(k) += masses_.col(a) / static_cast<Scalar>(shared ? focal_sets()[a].size() : 1);
     }
     return total;
   }
@@ -153,16 +174,15 @@ class CredalPartition {
     const Labels heaviest = detail::row_argmax(masses_);
     std::vector<Members> members(n_clusters_);
     for (Index i = 0; i < heaviest.size(); ++i) {
-      if (std::ssize(sets_[heaviest[i]]) > largest_set) continue;
-      for (const int k : sets_[heaviest[i]]) members[k].push_back(i);
+      if (std::ssize(focal_sets()[heaviest[i]]) > largest_set) continue;
+      for (const int k : focal_sets()[heaviest[i]]) members[k].push_back(i);
     }
     return members;
   }
 
   Matrix<Scalar> masses_;
   Index n_clusters_;
-  std::vector<FocalSet> sets_;
-  std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)> conflict_;
+  std::shared_ptr<const detail::FocalFamily> family_;
 };
 
 }  // namespace soft_clustering

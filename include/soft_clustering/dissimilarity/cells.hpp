@@ -48,7 +48,9 @@ class Cells {
     Neighbours found(objects.size(), k);
     for (std::size_t c = 0; c < cells_.size(); ++c) {
       if (visitors[c].empty() || members_[c].empty()) continue;
-      const Neighbours here = nearest(*objects.part(visitors[c]), *cells_[c], k, Threads(1));
+      const auto some =
+          std::ssize(visitors[c]) < objects.size() ? objects.part(visitors[c]) : nullptr;
+      const Neighbours here = nearest(some ? *some : objects, *cells_[c], k, Threads(1));
       for (Index v = 0; v < std::ssize(visitors[c]); ++v) {
         Neighbour* slot = found.slots(visitors[c][v]).data();
         for (const auto& [d, who] : here.of(v)) *slot++ = {d, members_[c][who]};

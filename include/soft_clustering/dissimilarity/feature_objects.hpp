@@ -116,41 +116,64 @@ class FeatureObjects : public Objects {
   void measure(Index row, const Objects& others, Index col, Index count,
                double* out) const override {
     measure_squares(row, others, col, count, out);
-    if (settings_.metric == Metric::euclidean) {
-      simd::dispatch_with_subnormals<ScaledRoot>(out, count * height, frame().unit);
-    } else {  // between unit rows, 1 - cos is half the squared distance
-      multiply({out, out + height * count},
-               settings_.metric == Metric::cosine ? 0.5 : frame().unit);
-    }
+    finish({out, out + count * height});
+  }
+
+  /// The lanes run across the others.
+  void measure_row(Index row, const Objects& others, bool squares, double* out) const override {
+    Panels<double> buffer;
+    const double* y = &panel(row - row % height, buffer)(row % height, 0);
+    const Index count = others.n_panels();
+    sum_terms(others.features().block(0, {nullptr, count, 0, 0}), y, {out, count, 1, height});
+    if (!squares) finish({out, out + count * height});
   }
 
   /// Under Metric::manhattan these are the plain sums.
   void measure_squares(Index row, const Objects& others, Index col, Index count,
                        double* out) const override {
     const Points<double>& theirs = others.features();
-    const Index d = points_.dims();
     Panels<double> buffer;
-    if (!points_.settings().resident) buffer = Panels<double>(height, points_.width());
-    const PanelSpan<const double> x =
-        points_.block(row, {buffer.span().data, 1, points_.width(), buffer.span().stride})
-            .columns(0, d);
+    const PanelSpan<const double> x = panel(row, buffer);
     for (Index done = 0, run = 0; done < count; done += run) {
       const Index j = col + done;
       run = std::min(count - done, height - j % height);
-      const simd::Factors<double> y{&theirs.block(j / height * height, {})(j % height, 0), height,
-                                    1};
-      const PanelSpan<double> part{out + done * height, 1, run, 0};
-      if (points_.masked()) {
-        simd::dispatch_with_subnormals<SumOverShared>(settings_.metric, x, y.data, part);
-      } else if (settings_.metric == Metric::manhattan) {
-        simd::combine<simd::AbsoluteDifference>(x, y, part);
-      } else {
-        simd::combine<simd::SquaredDifference<>>(x, y, part);
-      }
+      sum_terms(x, &theirs.block(j / height * height, {})(j % height, 0),
+                {out + done * height, 1, run, 0});
     }
   }
 
  private:
+  /// The one that starts at `row`. It is read into `buffer` unless we keep our rows.
+  PanelSpan<const double> panel(Index row, Panels<double>& buffer) const {
+    if (!points_.settings().resident) buffer = Panels<double>(height, points_.width());
+    return points_.block(row, {buffer.span().data, 1, points_.width(), buffer.span().stride});
+  }
+
+  /// Between the rows of some panels, and out.cols rows of another that start at y.
+  void sum_terms(PanelSpan<const double> panels, const double* y, PanelSpan<double> out) const {
+    const PanelSpan<const double> x = panels.columns(0, points_.dims());
+    const simd::Factors<double> factors{y, height, 1};
+    if (points_.masked()) {
+      for (Index p = 0; p < x.count; ++p) {
+        simd::dispatch_with_subnormals<SumOverShared>(settings_.metric, x.panels(p, 1), y,
+                                                      out.panels(p, 1));
+      }
+    } else if (settings_.metric == Metric::manhattan) {
+      simd::combine<simd::AbsoluteDifference>(x, factors, out);
+    } else {
+      simd::combine<simd::SquaredDifference<>>(x, factors, out);
+    }
+  }
+
+  /// From those sums to dissimilarities. Between unit rows, 1 - cos is half the squared distance.
+  void finish(std::span<double> sums) const {
+    if (settings_.metric == Metric::euclidean) {
+      simd::dispatch_with_subnormals<ScaledRoot>(sums.data(), std::ssize(sums), frame().unit);
+    } else {
+      multiply(sums, settings_.metric == Metric::cosine ? 0.5 : frame().unit);
+    }
+  }
+
   std::unique_ptr<Objects> with_rows(const std::vector<Index>& indices,
                                      const Threads& threads) const {
     const RowRange here(source_, Collective::alone());

@@ -41,31 +41,41 @@ class MatrixObjects : public Objects {
 
   void measure(Index row, const Objects& others, Index col, Index count,
                double* out) const override {
-    const Index* rows = &ids_[row];
-    const Index* cols = &others.ids()[col];
     const Index n_rows = std::min(height, size() - row);
     if (n_rows < height) std::fill_n(out, height * count, 0.0);
+    read(&ids_[row], n_rows, &others.ids()[col], count, height, out);
+  }
+
+  void measure_row(Index row, const Objects& others, bool /*squares*/, double* out) const override {
+    std::fill(out + others.size(), out + others.n_panels() * height, 0.0);
+    read(&ids_[row], 1, others.ids().data(), others.size(), 1, out);
+  }
+
+ private:
+  /// Into columns that are `step` apart, among zeros that fill whole panels.
+  void read(const Index* rows, Index n_rows, const Index* cols, Index count, Index step,
+            double* out) const {
     for (Index c = 0, across = 0; c < count; c += across) {
       across = run_length(cols + c, count - c);
       for (Index r = 0, down = 0; r < n_rows; r += down) {
         down = run_length(rows + r, n_rows - r);
-        source_.copy_block(rows[r], cols[c], as_block(out + c * height + r, down, across, height));
+        source_.copy_block(rows[r], cols[c], as_block(out + c * step + r, down, across, step));
       }
     }
-    const auto extent = simd::dispatch<simd::MeasureExtent<double>>(out, count * height);
+    const Index padded = ceil_div(count * step, height) * height;
+    const auto extent = simd::dispatch<simd::MeasureExtent<double>>(out, padded);
     if (extent.finite && extent.lowest == 0) return;
     const double rounding =
         is_finite(extent.highest) ? DissimilarityTolerance::noise * extent.highest : 0;
     for (Index c = 0; c < count; ++c) {
       for (Index r = 0; r < n_rows; ++r) {
-        double& value = out[c * height + r];
+        double& value = out[c * step + r];
         check_dissimilarity(value, rows[r], cols[c], allows_unknown(), rounding);
         if (!is_nan(value)) value = std::max(value, 0.0);
       }
     }
   }
 
- private:
   static Index run_length(const Index* indices, Index most) {
     Index length = 1;
     while (length < most && indices[length] == indices[0] + length) ++length;

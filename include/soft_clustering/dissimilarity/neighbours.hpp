@@ -95,6 +95,16 @@ struct ShortList {
   }
 };
 
+/// Puts the least known entries of a row into `slots`, which start empty.
+inline void keep_least(Values row, std::span<Neighbour> slots) {
+  for (Index j = 0; j < std::ssize(row); ++j) {
+    if (row[j] >= slots.back().d || is_nan(row[j])) continue;
+    auto place = slots.end() - 1;
+    for (; place != slots.begin() && row[j] < place[-1].d; --place) *place = place[-1];
+    *place = {row[j], j};
+  }
+}
+
 /// The k nearest `references` of each object.
 inline Neighbours nearest(const Objects& objects, const Objects& references, Index k,
                           const Threads& threads) {
@@ -106,6 +116,19 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
   const bool squares = references.is_euclidean();  // the root is then taken of the few alone
   const double unit = squares ? references.features().frame().unit : 1;
   Neighbours found(objects.size(), k);
+  const auto take_roots = [&](Index i) {
+    for (Neighbour& one : found.slots(i)) {
+      if (squares && one.who >= 0) one.d = unit * std::sqrt(one.d);
+    }
+  };
+  if (objects.size() <= most_lone_rows) {
+    const auto select = [&](Index i, PanelSpan<double> row) {
+      keep_least({row.data, row.data + references.size()}, found.slots(i));
+      take_roots(i);
+    };
+    scan_rows(objects, references, select, squares);
+    return found;
+  }
   std::vector<Workspace> spaces(strip_tasks(objects, references));
   const auto select = [&](Index task, Index row, PanelSpan<double> strip) {
     auto& [scratch, lists] = spaces[task];
@@ -125,8 +148,8 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
         list.erase(end, list.end());
       }
       std::sort(list.begin(), list.end());
-      for (Neighbour& one : list) one.d = squares ? unit * std::sqrt(one.d) : one.d;
       std::copy_n(list.begin(), std::min<Index>(k, std::ssize(list)), found.slots(row + r).begin());
+      take_roots(row + r);
       list.clear();
     }
   };

@@ -56,6 +56,10 @@ class Objects {
   virtual void measure(Index row, const Objects& others, Index col, Index count,
                        double* out) const = 0;
 
+  /// The same bits for our object `row` and all `others`, or those of measure_squares(). `out` has
+  /// room for whole panels of the others, and those past the last get harmless values.
+  virtual void measure_row(Index row, const Objects& others, bool squares, double* out) const = 0;
+
   /// The cost of one dissimilarity, roughly.
   virtual double cycles() const = 0;
 
@@ -117,6 +121,19 @@ inline void scan_strips(const Objects& objects, const Objects& others, Index tas
       visit(task.index, row, strip);
     }
   });
+}
+
+/// The same for few objects, one by one: visit(row, its dissimilarities). Those are laid out as one
+/// panel, for kernels that treat each entry alike, and end in zeros.
+inline void scan_rows(const Objects& objects, const Objects& others,
+                      const std::function<void(Index, PanelSpan<double>)>& visit,
+                      bool squares = false) {
+  const Panels<double> buffer(Objects::height, others.n_panels());
+  for (Index row = 0; row < objects.size(); ++row) {
+    objects.measure_row(row, others, squares, buffer.data());
+    std::fill(buffer.data() + others.size(), buffer.data() + buffer.size(), 0.0);
+    visit(row, buffer.span());
+  }
 }
 
 inline Index strip_tasks(const Objects& objects, const Objects& others) {

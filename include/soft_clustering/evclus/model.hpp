@@ -32,7 +32,8 @@ struct EVCLUSModel {
   std::optional<detail::Evidence> walks{};  ///< what Scaling::walks() found; not to be read
 
   /// The masses of new objects. X is what the fit took: features, or for a fit on dissimilarities,
-  /// those from each new object (rows) to each fitted one (columns).
+  /// those from each new object (rows) to each fitted one (columns). Each call sets up
+  /// anew; for many calls, make an EVCLUSExtender.
   /// @throws std::invalid_argument if X has other columns or a bad value, or as check() does.
   template <class Scalar = double, ConflictPolicy Conflict = ClosedFormConflict>
   CredalPartition<Scalar> extend(const MatrixInput auto& X, Index n_threads = 0) const {
@@ -43,7 +44,8 @@ struct EVCLUSModel {
   template <class Scalar = double, ConflictPolicy Conflict = ClosedFormConflict>
   CredalPartition<Scalar> extend_as(const MatrixInput auto& X, Metric input,
                                     Index n_threads = 0) const {
-    return detail::Extender<Conflict>(*this, input, n_threads).template extend<Scalar>(X);
+    return detail::Extender<Conflict>(*this, input, n_threads)
+        .template extend<Scalar>(X, n_threads);
   }
 
   /// @throws std::invalid_argument if the parts of the model do not agree.
@@ -85,49 +87,57 @@ inline std::unique_ptr<Placer> make_placer(const Objects& known, const EVCLUSMod
 template <class Conflict>
 class Extender {
  public:
-  Extender(const EVCLUSModel& model, Metric input, Index n_threads)
-      : model_(model), settings_{input, model.allow_missing, Threads(n_threads)} {
+  Extender(const EVCLUSModel& model, Metric input, Index n_threads) : model_(model), input_(input) {
+    const Threads threads(n_threads);
     model.check();
-    conflicts_ = Conflict(model.focal_sets.list(model.n_clusters))(model.masses);
-    if (input == Metric::precomputed) return;
-    if (input != model.metric)
+    if (input == Metric::precomputed) {
+      known_ =
+          std::make_unique<MatrixObjects>(no_rows_, model.allow_missing, model.references, false);
+    } else if (input == model.metric) {
+      known_ = std::make_unique<FeatureObjects>(model.features, settings(threads));
+    } else {
       refuse("new objects must be dissimilarities, or features under the fitted metric");
-    known_ = std::make_unique<FeatureObjects>(model.features, settings_);
-    placer_ = make_placer(*known_, model, conflicts_, settings_.threads);
+    }
+    family_ = FocalFamily::make<Conflict>(model.n_clusters, model.focal_sets);
+    placer_ = make_placer(*known_, model, family_->conflict(model.masses), threads);
   }
 
   template <class Scalar>
-  CredalPartition<Scalar> extend(const MatrixInput auto& X) const {
+  CredalPartition<Scalar> extend(const MatrixInput auto& X, Index n_threads) const {
     return with_source<double>(X, [&](const MatrixSource<double>& source) {
-      return CredalPartition<Scalar>(converted<Scalar>(masses_of(source)), model_.n_clusters,
-                                     model_.focal_sets, std::type_identity<Conflict>());
+      return CredalPartition<Scalar>(converted<Scalar>(masses_of(source, Threads(n_threads))),
+                                     family_);
     });
   }
 
  private:
-  Eigen::MatrixXd masses_of(const MatrixSource<double>& X) const {
+  FeatureObjects::Settings settings(const Threads& threads) const {
+    return {input_, model_.allow_missing, threads};
+  }
+
+  Eigen::MatrixXd masses_of(const MatrixSource<double>& X, const Threads& threads) const {
     Eigen::MatrixXd masses;
-    const auto place = [&](const Placer& placer, const Objects& fresh) {
-      X.collective().together([&] { masses = placer.place(fresh, settings_.threads).masses; });
+    const auto place = [&](const Objects& fresh) {
+      X.collective().together([&] { masses = placer_->place(fresh, threads).masses; });
     };
-    if (placer_) {
-      place(*placer_, FeatureObjects(X, settings_, known_->frame()));
+    if (input_ != Metric::precomputed) {
+      place(FeatureObjects(X, settings(threads), known_->features().frame()));
       return masses;
     }
     if (const Index cols = RowRange(X).cols; cols != model_.n_objects) {
       refuse("the input has ", cols, " columns, but needs one for each of the ", model_.n_objects,
              " fitted objects");
     }
-    const MatrixObjects known(X, model_.allow_missing, model_.references, false);
-    place(*make_placer(known, model_, conflicts_, settings_.threads),
-          MatrixObjects(X, model_.allow_missing));
+    place(MatrixObjects(X, model_.allow_missing));
     return masses;
   }
 
   const EVCLUSModel& model_;
-  FeatureObjects::Settings settings_;
-  Eigen::MatrixXd conflicts_;
-  std::unique_ptr<FeatureObjects> known_;  // neither of the two if the input is dissimilarities
+  Metric input_;
+  // Among dissimilarities the references are only column numbers, and new objects bring the rows.
+  StridedSource<double> no_rows_{StridedLayout<double>{}};
+  std::unique_ptr<Objects> known_;
+  std::shared_ptr<const FocalFamily> family_;
   std::unique_ptr<Placer> placer_;
 };
 

@@ -36,7 +36,7 @@ class Points {
         largest_of(ranks().gather(weights_.size() > 0 ? largest_of(entries(weights_)) : 0));
     if (heaviest > 0) weight_unit_ = heaviest;
     for (double& weight : entries(weights_)) weight /= weight_unit_;
-    const Eigen::MatrixXd few = frame ? Eigen::MatrixXd() : few_rows();
+    const Eigen::MatrixXd few = frame ? Eigen::MatrixXd() : sampled_rows();
     frame_ = frame ? *frame : Frame<T>{median_row(few), 1};
     require_fitted_columns(dims(), frame_.origin.size());
     ranks().together([&] {
@@ -106,7 +106,7 @@ class Points {
   static constexpr double widest_ratio = sizeof(T) == 8 ? 0x1p300 : 0x1p30;
 
   /// Enough for medians that no outlier can drag away.
-  Eigen::MatrixXd few_rows() const {
+  Eigen::MatrixXd sampled_rows() const {
     constexpr Index count = 15;
     return gather_rows(source_, range_, Random(0).spread_sample(range_.total, count));
   }
@@ -163,6 +163,7 @@ class Points {
   }
 
   T read(Index first, PanelSpan<T> out) const {
+    if (rows() <= most_lone_rows) return read_few(out);
     copy_raw(first, out);
     if (masked()) check_cells(first, out);
     const auto extent = simd::dispatch_with_subnormals<EnterFrame<T>>(
@@ -173,6 +174,27 @@ class Points {
       check_cells(first, out);
     }
     return std::max(-extent.lowest, extent.highest);
+  }
+
+  /// The same for a whole table of few rows, with no arithmetic on the padding.
+  T read_few(PanelSpan<T> out) const {
+    const Index n = rows();
+    const auto per_unit = static_cast<T>(1 / frame_.unit);
+    std::fill(out.column(0, 0), out.column(0, dims()), T(0));
+    std::fill(out.column(0, dims()), out.column(0, width()), T(1));
+    source_.copy_block(0, 0, as_block(out.data, n, dims(), height));
+    T largest = 0;
+    for (Index c = 0; c < dims(); ++c) {
+      T* values = out.column(0, c);
+      for (Index r = 0; r < n; ++r) {
+        const bool missing = !is_finite(values[r]) && check_cell(values[r], r, c, masked());
+        if (missing) values[dims() * height + r] = 0;
+        const T moved = missing ? 0 : (values[r] - frame_.origin[c]) * per_unit;
+        largest = std::max(largest, std::abs(moved));
+        values[r] = std::clamp(moved, -frame_.reach, frame_.reach);
+      }
+    }
+    return largest;
   }
 
   /// Rows past the last are put on the origin.

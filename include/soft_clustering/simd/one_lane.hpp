@@ -20,4 +20,9 @@ struct OneLane {
   }
 };
 
+template <class T>
+SOFT_CLUSTERING_INLINE OneLane<T> operator*(OneLane<T> a, OneLane<T> b) {
+  return a.value * b.value;
+}
+
 }  // namespace soft_clustering::detail::simd

@@ -14,6 +14,9 @@ namespace soft_clustering::detail {
 template <class T>
 inline constexpr Index panel_rows = 256 / sizeof(T);
 
+/// Up to this many rows are quicker one by one than in a panel that is mostly padding.
+inline constexpr Index most_lone_rows = 6;
+
 /// `count` panels, `stride` elements apart, of which the first `cols` columns are meant.
 template <class T>
 struct PanelSpan {
@@ -41,7 +44,8 @@ struct PanelSpan {
   void copy_to(Other* to, Index rows, Index step) const {
     constexpr Index height = panel_rows<T>;
     for (Index c = 0; c < cols; ++c) {
-      for (Index row = 0; row < rows; row += height) {
+      if (rows == 1) to[c * step] = *column(0, c);  // a call of memmove would cost ten times more
+      for (Index row = 0; rows > 1 && row < rows; row += height) {
         std::copy_n(column(row / height, c), std::min(height, rows - row), to + c * step + row);
       }
     }

@@ -8,6 +8,7 @@
 #include "soft_clustering/evclus/extend/placement.hpp"
 #include "soft_clustering/evclus/objective/panel_products.hpp"
 #include "soft_clustering/evclus/scaling/scaling.hpp"
+#include "soft_clustering/simd/row_products.hpp"
 
 namespace soft_clustering::detail {
 
@@ -30,11 +31,17 @@ class FormulaPlacer : public Placer {
       : references_(references),
         scale_(scale),
         w_(transposed(conflicts)),
-        gram_(gram_matrix(conflicts)),
+        gram_(gram_matrix(Panels<double>(conflicts).span())),
         n_clusters_(n_clusters) {}
 
   Placement place(const Objects& objects, const Threads& threads) const override {
     Placement placed(objects.size(), n_clusters_, w_.rows(), strip_tasks(objects, references_));
+    if (objects.size() <= most_lone_rows) {
+      scan_rows(objects, references_, [&](Index i, PanelSpan<double> row) {
+        place_row(i, row, objects.allows_unknown(), placed);
+      });
+      return placed;
+    }
     scan_strips(objects, references_, std::ssize(placed.sums), threads,
                 [&](Index task, Index row, PanelSpan<double> strip) {
                   place_strip(objects, task, row, strip, placed);
@@ -43,17 +50,30 @@ class FormulaPlacer : public Placer {
   }
 
  private:
-  static Eigen::MatrixXd gram_matrix(const Eigen::MatrixXd& w) {
-    const Panels<double> panels(w);
-    return inner_products(panels.span(), panels.span());
-  }
-
   Eigen::MatrixXd gram_without(const std::vector<Index>& unknown) const {
     if (std::ssize(unknown) == w_.cols()) return Eigen::MatrixXd::Zero(w_.rows(), w_.rows());
-    const Eigen::MatrixXd left_out = gram_matrix(transposed(take_columns(w_, unknown)));
+    const Eigen::MatrixXd left_out =
+        gram_matrix(Panels<double>(transposed(take_columns(w_, unknown))).span());
     Eigen::MatrixXd gram = gram_;
     add_scaled(entries(gram), -1, entries(left_out));
     return gram;
+  }
+
+  void place_row(Index i, PanelSpan<double> row, bool allows_unknown, Placement& placed) const {
+    const Index sets = w_.rows(), n = w_.cols();
+    std::vector<Index> unknown;
+    for (Index j = 0; allows_unknown && j < n; ++j) {
+      if (is_nan(row.data[j])) unknown.push_back(j);
+    }
+    for (const Index j : unknown) row.data[j] = 0;
+    scale_.apply(row.data, row.cols, row.data);
+    placed.sums[0].norm += squared_norm({row.data, row.data + n});
+    std::vector<double> targets(sets);
+    simd::dispatch<simd::CombineRow<double, simd::Product>>(row.data, 1, n, w_.data(), sets,
+                                                            targets.data());
+    SimplexQp qp(sets);
+    Eigen::MatrixXd reduced;
+    placed.solve(0, i, unknown.empty() ? gram_ : (reduced = gram_without(unknown)), targets, qp);
   }
 
   void place_strip(const Objects& objects, Index task, Index row, PanelSpan<double> strip,

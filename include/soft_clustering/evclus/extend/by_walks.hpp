@@ -21,7 +21,7 @@ class WalkPlacer : public Placer {
         profile_(evidence, references, threads) {
     const Panels<double> w(conflicts);
     const LowRankMatrix delta(scale_, evidence.profiles, threads);
-    ww_ = inner_products(w.span(), w.span(), threads);
+    ww_ = gram_matrix(w.span(), threads);
     wz_ = delta.project(w.span());
     zz_ = delta.gram();
   }
@@ -37,9 +37,9 @@ class WalkPlacer : public Placer {
     placed.is_outlier.resize(n);
     threads.run(n, blocks, [&](const Task& task) {
       const Index count = task.end - task.begin;
+      const auto some = n > most_lone_rows ? objects.part(all_indices(count, task.begin)) : nullptr;
       place_block(task,
-                  profile_(*objects.part(all_indices(count, task.begin)),
-                           std::span(homes).subspan(task.begin, count)),
+                  profile_(some ? *some : objects, std::span(homes).subspan(task.begin, count)),
                   placed);
     });
     return placed;

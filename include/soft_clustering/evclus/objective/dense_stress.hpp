@@ -36,7 +36,7 @@ class DenseStress : public Stress {
   double sum_over_pairs(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
                         Eigen::MatrixXd& residuals) override {
     move_to(masses, conflicts);
-    gram_ = inner_products(conflicts_.span(), conflicts_.span(), threads_);
+    gram_ = gram_matrix(conflicts_.span(), threads_);
     const Panels<double>& fitted = spare_;
     fitted.fill(0);
     add_product(masses_.span(), gram_, fitted.span(), threads_);

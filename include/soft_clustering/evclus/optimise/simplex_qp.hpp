@@ -13,12 +13,7 @@ class SimplexQp {
  public:
   /// Masses below `negligible` start at 0, since few of them will come back.
   explicit SimplexQp(Index size, double negligible = 0)
-      : mass(size),
-        slope(size),
-        size_(size),
-        negligible_(negligible),
-        factors_(size * size),
-        step_(size) {}
+      : mass(size), slope(size), size_(size), negligible_(negligible), step_(size) {}
 
   static double cycles(Index size) { return 100.0 * static_cast<double>(size); }
 
@@ -51,7 +46,7 @@ class SimplexQp {
   static constexpr Index rounds_per_set = 10;      // reached only if the active set cycles
 
   double h(Index a, Index b) const { return h_[a + b * h_rows_]; }
-  double& factor(Index r, Index c) { return factors_[r + c * size_]; }
+  double& factor(Index r, Index c) { return factors_[r + c * (c + 1) / 2]; }  // r ≤ c
 
   /// The curvature between a move from the pivot to a and one from the pivot to b.
   double reduced(Index a, Index b) const {
@@ -81,6 +76,7 @@ class SimplexQp {
 
   /// Extends L D Lᵀ to the sets that became free. Column r holds row r of L, and then 1 / D_r.
   void factorise() {
+    factors_.resize(std::max(factors_.size(), free_.size() * (free_.size() + 1) / 2));
     for (; factored_ < std::ssize(free_); ++factored_) {
       const Index r = factored_;
       double diagonal = reduced(free_[r], free_[r]) + ridge_;

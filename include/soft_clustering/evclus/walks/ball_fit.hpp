@@ -41,7 +41,7 @@ class BallFit {
     Centres centres{Shares(count), {}};
     for (Index i = 0; i < pieces.size(); ++i) centres.shares[pieces[i]].push_back({i, weights_[i]});
     const std::vector<double> sizes = normalise(centres.shares);
-    const Labels joined = ward(gaps(centres, squares_.from_anchors(centres)), sizes, n_clusters);
+    const Labels joined = ward(squares_.between(std::move(centres)), sizes, n_clusters);
     for (int& piece : entries(pieces)) piece = joined[piece];
     return pieces;
   }
@@ -62,7 +62,7 @@ class BallFit {
   }
 
   /// Clusters of one size and spread, as k-means takes them.
-  static Balls alike(const BallState& state) { return alike(state, dimensions(state)); }
+  Balls alike(const BallState& state) const { return alike(state, dimensions(state)); }
   static Balls alike(const BallState& state, double dims) {
     const double steepness = dims / (2 * state.spread);
     Balls balls{state.centres, std::vector<double>(state.sizes.size()), {}};
@@ -71,7 +71,7 @@ class BallFit {
   }
 
   /// Each with its own size and spread.
-  static Balls gaussian(const BallState& state) {
+  Balls gaussian(const BallState& state) const {
     const double half = dimensions(state) / 2;
     Balls balls{state.centres, {}, {}};
     for (std::size_t k = 0; k < state.sizes.size(); ++k) {
@@ -84,8 +84,8 @@ class BallFit {
 
   /// ν, from the variance of each cluster along the line to the nearest other centre. Along that
   /// line, the difference of the two D² changes by twice the gap for each unit of length.
-  static double dimensions(const BallState& state) {
-    Eigen::MatrixXd between = gaps(state.centres, state.squares);
+  double dimensions(const BallState& state) const {
+    Eigen::MatrixXd between = centre_gaps(state.centres.shares, state.squares, threads_);
     double share = 0;
     for (Index k = 0; k < between.cols() && between.cols() > 1; ++k) {
       between(k, k) = std::numeric_limits<double>::max();
@@ -147,22 +147,6 @@ class BallFit {
     return sizes;
   }
 
-  /// K x K: the squared distances between the centres.
-  static Eigen::MatrixXd gaps(const Centres& centres, const Eigen::MatrixXd& squares) {
-    const Index k = squares.rows();
-    Eigen::MatrixXd means = Eigen::MatrixXd::Zero(k, k), between(k, k);
-    for (Index a = 0; a < k; ++a) {
-      for (const auto& [i, weight] : centres.shares[a])
-        add_scaled(column(means, a), weight, column(squares, i));
-    }
-    for (Index a = 0; a < k; ++a) {
-      for (Index b = 0; b < k; ++b)
-        between(b, a) =
-            std::max((means(a, b) + means(b, a)) - (means(a, a) + means(b, b)), 0.0) / 2;
-    }
-    return between;
-  }
-
   BallState iterate(BallState state, Index n_clusters,
                     const std::function<SparseChances(const BallState&)>& step) {
     if (state.trust.empty()) state.trust.assign(weights_.size(), 1);
@@ -199,7 +183,7 @@ class BallFit {
         shares[k].push_back({i, chance * weights_[i] * state.trust[i]});
     }
     state.sizes = normalise(shares);
-    state.squares = squares_.from_anchors(state.centres);
+    state.squares = squares_.from_anchors(state.centres, std::move(state.squares));
     for (Index k = 0; k < state.squares.rows(); ++k) {
       for (const auto& [i, weight] : shares[k]) {
         const double rest = std::max(1 - weight, 0.5);

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "soft_clustering/evclus/walks/chances.hpp"
 #include "soft_clustering/evclus/walks/mean_squares.hpp"
+#include "soft_clustering/simd/math.hpp"
 
 namespace soft_clustering::detail {
 
@@ -15,33 +18,57 @@ struct Balls {
   SparseChances chances(const Eigen::MatrixXd& squares, const Threads& threads,
                         bool hard = false) const {
     constexpr double cycles_per_object = 40;
-    const Index k = squares.rows();
-    std::vector<SparseChances> parts(
-        task_count(squares.cols(), (cycles_per_object + k) * squares.cols()));
-    threads.run(squares.cols(), std::ssize(parts), [&](const Task& task) {
+    const Index k = squares.rows(), n = squares.cols();
+    return SparseChances::in_parts(n, (cycles_per_object + k) * n, threads, [&](const Task& task) {
       SparseChances part;
       std::vector<double> logs(k);
-      std::vector<SparseChances::Entry> likely;
+      std::vector<Index> likely(k);
       for (Index i = task.begin; i < task.end; ++i) {
-        const double* own = &squares(0, i);
-        for (Index c = 0; c < k; ++c) logs[c] = levels[c] - steepness[c] * own[c];
-        const double top = largest_of(logs);
-        const double least = hard ? top : top + log_of_negligible;
+        const Index count = simd::dispatch<Likely>(
+            *this, &squares(0, i), hard ? 0 : log_of_negligible, logs.data(), likely.data());
+        const std::span<double> odds(logs.data(), hard ? std::min<Index>(count, 1) : count);
         double total = 0;
-        likely.clear();
-        for (Index c = 0; c < k; ++c) {
-          if (logs[c] < least || (hard && total > 0)) continue;
-          likely.push_back({c, logs[c] == top ? 1 : std::exp(logs[c] - top)});
-          total += likely.back().chance;
-        }
-        for (const auto& [c, odds] : likely) part.add(c, odds / total);
+        for (double& x : odds) total += x = x == 0 ? 1 : std::exp(x);
+        for (Index s = 0; s < std::ssize(odds); ++s) part.add(likely[s], odds[s] / total);
         part.end_object();
       }
-      parts[task.index] = std::move(part);
+      return part;
     });
-    for (std::size_t p = 1; p < parts.size(); ++p) parts[0].append(parts[p]);
-    return std::move(parts[0]);
   }
+
+  /// Lists the clusters whose logarithm of odds against the likeliest is at least `least`, with
+  /// those logarithms, and returns their number.
+  struct Likely {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static Index run(const Balls& balls, const double* squares, double least,
+                                            double* logs, Index* clusters) {
+      using V = simd::Pack<double, Bytes>;
+      const double *levels = balls.levels.data(), *steepness = balls.steepness.data();
+      const Index k = std::ssize(balls.levels), in_packs = k - k % V::size;
+      V tops = std::numeric_limits<double>::lowest();
+      for (Index c = 0; c < in_packs; c += V::size) {
+        const V some = V::load(levels + c) - V::load(steepness + c) * V::load(squares + c);
+        some.store(logs + c);
+        tops = max(some, tops);
+      }
+      double lanes[V::size];
+      tops.store(lanes);
+      double top = *std::max_element(lanes, lanes + V::size);
+      for (Index c = in_packs; c < k; ++c)
+        top = std::max(top, logs[c] = levels[c] - steepness[c] * squares[c]);
+      Index count = 0;
+      for (Index first = 0; first < k; first += V::size) {
+        if (first < in_packs && !any_less(V(least - 1), V::load(logs + first) - top)) continue;
+        for (Index c = first; c < std::min(first + V::size, k); ++c) {
+          const double log_odds = logs[c] - top;
+          logs[count] = log_odds;
+          clusters[count] = c;
+          count += log_odds >= least ? 1 : 0;
+        }
+      }
+      return count;
+    }
+  };
 
   Centres centres;
   std::vector<double> levels, steepness;

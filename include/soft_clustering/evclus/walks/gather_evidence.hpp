@@ -32,8 +32,9 @@ class EvidenceGatherer {
   Evidence gather() {
     const Labels& shapes = most_agreed_shapes();
     if (k_ < n_clusters_ || beats_round_clusters(shapes)) {
-      return complete(walk_to_cores(terrain_.views[0]->graph, terrain_.density.scale, shapes, k_),
-                      std::nullopt);
+      return complete(
+          walk_to_cores(terrain_.views[0]->graph, terrain_.density.scale, shapes, k_, threads_),
+          std::nullopt);
     }
     round_.try_mixture();
     return complete(round_.chances(), round_.balls());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/evclus/walks/centre_gaps.hpp"
 #include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
@@ -24,10 +25,12 @@ class MeanSquares {
   MeanSquares(const Objects& anchors, double unit, const Threads& threads)
       : anchors_(anchors), per_unit_(1 / unit), threads_(threads) {}
 
-  /// From the anchors themselves. It sets the offsets.
-  Eigen::MatrixXd from_anchors(Centres& centres) {
+  /// From the anchors themselves. It sets the offsets, and may use the memory of `spare`.
+  Eigen::MatrixXd from_anchors(Centres& centres, Eigen::MatrixXd spare = {}) {
     const bool direct = anchors_.is_euclidean();
-    Eigen::MatrixXd squares = direct ? from(anchors_, centres) : means_among(centres.shares);
+    Eigen::MatrixXd squares =
+        direct ? to_means(anchors_, *anchors_.means(centres.shares), std::move(spare))
+               : means_among(centres.shares);
     centres.offsets.assign(centres.shares.size(), 0);
     for (Index k = 0; k < squares.rows(); ++k) {
       for (const auto& [i, weight] : centres.shares[k])
@@ -37,31 +40,32 @@ class MeanSquares {
     return squares;
   }
 
+  /// K x K, between the centres themselves.
+  Eigen::MatrixXd between(Centres centres) {
+    if (!anchors_.is_euclidean())
+      return centre_gaps(centres.shares, from_anchors(centres), threads_);
+    const auto means = anchors_.means(centres.shares);
+    return to_means(*means, *means);
+  }
+
   /// `means` may be those of these centres, if the caller keeps them.
   Eigen::MatrixXd from(const Objects& objects, const Centres& centres,
                        const Objects* means = nullptr) const {
+    if (anchors_.is_euclidean())
+      return to_means(objects, means ? *means : *anchors_.means(centres.shares));
     Eigen::MatrixXd squares(std::ssize(centres.shares), objects.size());
-    if (anchors_.is_euclidean()) {
-      const auto own_means = means ? nullptr : anchors_.means(centres.shares);
-      if (!means) means = own_means.get();
-      const double factor = std::min(anchors_.features().frame().unit * per_unit_, farthest);
-      const auto copy = [&](Index /*task*/, Index row, PanelSpan<double> strip) {
-        if (objects.allows_unknown())
-          std::replace_if(strip.data, strip.column(0, strip.cols), is_nan<double>, 0.0);
-        for (Index r = 0; r < std::min(objects.size() - row, height); ++r) {
-          double* own = &squares(0, row + r);
-          for (Index k = 0; k < strip.cols; ++k)
-            own[k] = std::min(strip.column(0, k)[r] * (factor * factor), farthest * farthest);
-        }
-      };
-      scan_strips(objects, *means, strip_tasks(objects, *means), threads_, copy, true);
-      return squares;
+    if (objects.size() <= most_lone_rows) {
+      scan_rows(objects, anchors_, [&](Index i, PanelSpan<double> row) {
+        square(row, objects.allows_unknown());
+        simd::dispatch<AverageRow>(row.data, centres.shares.data(), column(squares, i));
+      });
+    } else {
+      scan_strips(objects, anchors_, strip_tasks(objects, anchors_), threads_,
+                  [&](Index /*task*/, Index row, PanelSpan<double> strip) {
+                    square(strip, objects.allows_unknown());
+                    average(strip, centres.shares, row, squares);
+                  });
     }
-    scan_strips(objects, anchors_, strip_tasks(objects, anchors_), threads_,
-                [&](Index /*task*/, Index row, PanelSpan<double> strip) {
-                  square(strip, objects.allows_unknown());
-                  average(strip, centres.shares, row, squares);
-                });
     subtract(centres.offsets, squares);
     return squares;
   }
@@ -99,6 +103,54 @@ class MeanSquares {
       }
     }
   };
+
+  /// The same for one row, and all centres.
+  struct AverageRow {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static void run(const double* row, const std::vector<Share>* shares,
+                                           std::span<double> means) {
+      for (double& mean : means) {
+        double sum = 0, known = 0;
+        for (const auto& [object, weight] : *shares++) {
+          if (row[object] < 0) continue;
+          sum += weight * row[object];
+          known += weight;
+        }
+        mean = known > 0 ? sum / known : farthest * farthest;
+      }
+    }
+  };
+
+  Eigen::MatrixXd to_means(const Objects& objects, const Objects& means,
+                           Eigen::MatrixXd squares = {}) const {
+    if (squares.rows() != means.size() || squares.cols() != objects.size())
+      squares = large_matrix<double>(means.size(), objects.size());
+    const double factor = std::min(anchors_.features().frame().unit * per_unit_, farthest);
+    // `count` objects from `first`, with their entries for one mean side by side.
+    const auto copy = [&](Index first, Index count, PanelSpan<double> found, Index step) {
+      constexpr Index tile = 64;  // means whose entries stay in the first cache
+      if (objects.allows_unknown())
+        std::replace_if(found.data, found.column(0, found.cols), is_nan<double>, 0.0);
+      for (Index begin = 0; begin < means.size(); begin += tile) {
+        const Index end = std::min(begin + tile, means.size());
+        for (Index r = 0; r < count; ++r) {
+          double* own = &squares(0, first + r);
+          for (Index k = begin; k < end; ++k)
+            own[k] = std::min(found.data[k * step + r] * (factor * factor), farthest * farthest);
+        }
+      }
+    };
+    const auto copy_row = [&](Index i, PanelSpan<double> row) { copy(i, 1, row, 1); };
+    const auto copy_strip = [&](Index /*task*/, Index row, PanelSpan<double> strip) {
+      copy(row, std::min(objects.size() - row, height), strip, height);
+    };
+    if (objects.size() <= most_lone_rows) {
+      scan_rows(objects, means, copy_row, true);
+    } else {
+      scan_strips(objects, means, strip_tasks(objects, means), threads_, copy_strip, true);
+    }
+    return squares;
+  }
 
   /// An unknown entry becomes -1.
   void square(PanelSpan<double> strip, bool allows_unknown) const {

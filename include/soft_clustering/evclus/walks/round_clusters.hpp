@@ -105,7 +105,7 @@ class RoundClusters {
   /// Whether nearly all of their spread is along the lines that join them.
   bool lie_on_a_line() const {
     constexpr double most_dimensions = 1.3;
-    return BallFit::dimensions(state_) < most_dimensions;
+    return fit_->dimensions(state_) < most_dimensions;
   }
 
  private:

@@ -35,55 +35,75 @@ inline void grow(const WalkGraph& graph, Index n_clusters, Labels& labels) {
   }
 }
 
+/// A weighted sum of some objects' chances.
+class ChanceSums {
+ public:
+  explicit ChanceSums(Index n_clusters) : sums_(n_clusters) {}
+
+  void add(std::span<const SparseChances::Entry> chances, double weight) {
+    for (const auto& [k, chance] : chances) {
+      if (sums_[k] == 0) met_.push_back(k);
+      sums_[k] += weight * chance;
+    }
+  }
+
+  /// Appends them as one object's chances, without those below `least` of the best, and clears
+  /// them.
+  void move_to(SparseChances& all, double least) {
+    double top = 0;
+    for (const Index k : met_) top = std::max(top, sums_[k]);
+    double kept = 0;
+    for (const Index k : met_) kept += sums_[k] > least * top ? sums_[k] : 0;
+    for (const Index k : met_) {
+      if (sums_[k] > least * top) all.add(k, sums_[k] / kept);
+      sums_[k] = 0;
+    }
+    met_.clear();
+    all.end_object();
+  }
+
+ private:
+  std::vector<double> sums_;
+  std::vector<Index> met_;  // the clusters whose sums are not 0
+};
+
 /// One step back in time: from the chances where a walk arrives, to those where it starts. Objects
 /// without any are stepped over, and chances below `least` of the best are dropped. A walk ends at
 /// an `absorbing` object.
 inline SparseChances step_back(const WalkGraph& graph, const SparseChances& after, Index n_clusters,
-                               double least, const std::vector<bool>& absorbing = {}) {
+                               double least, const std::vector<bool>& absorbing = {},
+                               const Threads& threads = Threads(1)) {
+  constexpr double cycles_per_object = 200;
   // Most objects are sure of one cluster, and such neighbours need no look at a list.
-  std::vector<Index> sure(graph.size()), met;
+  std::vector<Index> sure(graph.size());
   for (Index i = 0; i < graph.size(); ++i)
     sure[i] = after.of(i).size() == 1 ? after.of(i)[0].cluster : -1;
-  Interruption::poll();
-  SparseChances before;
-  std::vector<double> sums(n_clusters);
-  for (Index i = 0; i < graph.size(); ++i) {
-    const auto add = [&](Index k, double weight) {
-      if (sums[k] == 0) met.push_back(k);
-      sums[k] += weight;
-    };
-    const auto arrive = [&](Index j, double weight) {
-      for (const auto& [k, chance] : after.of(j)) add(k, weight * chance);
-    };
-    const bool absorbs = !absorbing.empty() && absorbing[i];
-    double stays = absorbs ? 1 : 0;
-    for (const auto& [j, weight] : graph.arcs(i).first(absorbs ? 0 : graph.arcs(i).size())) {
-      if (sure[j] >= 0 && sure[j] == sure[i]) {
-        stays += weight;
-      } else {
-        arrive(j, weight);
+  const double cycles = cycles_per_object * graph.size();
+  return SparseChances::in_parts(graph.size(), cycles, threads, [&](const Task& task) {
+    SparseChances before;
+    ChanceSums sums(n_clusters);
+    for (Index i = task.begin; i < task.end; ++i) {
+      const bool absorbs = !absorbing.empty() && absorbing[i];
+      double stays = absorbs ? 1 : 0;
+      for (const auto& [j, weight] : graph.arcs(i).first(absorbs ? 0 : graph.arcs(i).size())) {
+        if (sure[j] >= 0 && sure[j] == sure[i]) {
+          stays += weight;
+        } else {
+          sums.add(after.of(j), weight);
+        }
       }
+      // A step may also go to one of the object's copies.
+      sums.add(after.of(i), stays + graph.volume[i] - graph.degree[i]);
+      sums.move_to(before, least);
     }
-    // A step may also go to one of the object's copies.
-    arrive(i, stays + graph.volume[i] - graph.degree[i]);
-    double top = 0;
-    for (const Index k : met) top = std::max(top, sums[k]);
-    double kept = 0;
-    for (const Index k : met) kept += sums[k] > least * top ? sums[k] : 0;
-    for (const Index k : met) {
-      if (sums[k] > least * top) before.add(k, sums[k] / kept);
-      sums[k] = 0;
-    }
-    met.clear();
-    before.end_object();
-  }
-  return before;
+    return before;
+  });
 }
 
 /// For a walk from each object, the chance to end in each cluster. It goes on until it meets the
 /// denser half of one, so that along a bridge the chances change gradually.
 inline SparseChances walk_to_cores(const WalkGraph& graph, const std::vector<double>& scales,
-                                   const Labels& labels, Index n_clusters) {
+                                   const Labels& labels, Index n_clusters, const Threads& threads) {
   constexpr int most_steps = 24;       // a walk then gets about five neighbourhoods far
   constexpr int first_steps = 2;       // that nothing stops, so that dense borders are soft too
   constexpr double negligible = 0.01;  // of the best chance; rarer ends of a walk are noise
@@ -100,9 +120,9 @@ inline SparseChances walk_to_cores(const WalkGraph& graph, const std::vector<dou
   SparseChances chances(labels);
   const Index n_labelled = chances.n_entries();
   for (int step = 0; step < most_steps && (step == 0 || chances.n_entries() > n_labelled); ++step)
-    chances = step_back(graph, chances, n_clusters, negligible, dense);
+    chances = step_back(graph, chances, n_clusters, negligible, dense, threads);
   for (int step = 0; step < first_steps; ++step)
-    chances = step_back(graph, chances, n_clusters, negligible);
+    chances = step_back(graph, chances, n_clusters, negligible, {}, threads);
   return chances;
 }
 

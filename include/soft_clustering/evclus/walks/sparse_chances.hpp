@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
+#include "soft_clustering/core/threads.hpp"
 #include "soft_clustering/core/vectors.hpp"
 
 namespace soft_clustering::detail {
@@ -35,14 +37,22 @@ class SparseChances {
     }
   }
 
+  /// Of n objects that take `cycles` in all. `find` gives those of one task's objects.
+  static SparseChances in_parts(Index n, double cycles, const Threads& threads,
+                                const std::function<SparseChances(const Task&)>& find) {
+    // No object depends on the split, and each part costs a copy.
+    const Index most_parts = threads.size() == 1 ? 1 : 4 * Index(threads.size());
+    std::vector<SparseChances> parts(task_count(std::min(n, most_parts), cycles));
+    threads.run(n, std::ssize(parts), [&](const Task& task) { parts[task.index] = find(task); });
+    Index total = 0;
+    for (const SparseChances& part : parts) total += part.n_entries();
+    parts[0].entries_.reserve(total);
+    for (std::size_t p = 1; p < parts.size(); ++p) parts[0].append(parts[p]);
+    return std::move(parts[0]);
+  }
+
   void add(Index cluster, double chance) { entries_.push_back({cluster, chance}); }
   void end_object() { first_.push_back(std::ssize(entries_)); }
-
-  void append(const SparseChances& more) {
-    const Index offset = std::ssize(entries_);
-    entries_.insert(entries_.end(), more.entries_.begin(), more.entries_.end());
-    for (Index i = 1; i <= more.size(); ++i) first_.push_back(offset + more.first_[i]);
-  }
 
   Index size() const { return std::ssize(first_) - 1; }
   Index n_entries() const { return std::ssize(entries_); }
@@ -71,6 +81,12 @@ class SparseChances {
   }
 
  private:
+  void append(const SparseChances& more) {
+    const Index offset = std::ssize(entries_);
+    entries_.insert(entries_.end(), more.entries_.begin(), more.entries_.end());
+    for (Index i = 1; i <= more.size(); ++i) first_.push_back(offset + more.first_[i]);
+  }
+
   std::vector<Entry> entries_;
   std::vector<Index> first_{0};
 };
