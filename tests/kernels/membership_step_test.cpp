@@ -43,7 +43,7 @@ void check_against_bisection(const Weight& weight) {
   const double tolerance = sizeof(T) == 8 ? 1e-9 : 1e-4;
   const auto step = sc::detail::make_step<T>(weight);
   Random random(5);
-  for (const Index k : {2, 7}) {
+  for (const Index k : {2, 7, 35}) {
     MatrixXd d = datasets::normal(24, k, random);
     for (Index i = 0; i < d.rows(); ++i)
       d.row(i) *= 0.01 * std::pow(1.35, i);  // near ties to 1e10 apart
@@ -115,6 +115,24 @@ TEMPLATE_TEST_CASE("every membership step matches bisection", "[kernel]", float,
   SECTION("G7 by root finding") {
     check_against_bisection<TestType>(Plain<G7>{G7(5)});
   }
+}
+
+TEMPLATE_TEST_CASE("a row has the same bits alone and among many", "[kernel]", float, double) {
+  const auto [name, parameter] = GENERATE(
+      table<std::string, double>({{"g1", 2}, {"g1", 1.2}, {"g3", 1.1}, {"g3", 1.5}, {"g5", 0}}));
+  const Index k = GENERATE(1, 5, 40);
+  CAPTURE(name, parameter, k);
+  const auto step = step_named<TestType>(name, parameter);
+  Random random(k);
+  MatrixXd d = datasets::normal(300, k, random).array().exp();
+  d.col(0).head(100) *= 1e-3;  // where G5 drops centres
+  d(150, 0) = 0;
+  at_every_vector_size([&] {
+    const MatrixXd u = solve_rows(step, d).first;
+    CHECK((u.rowwise().sum().array() - 1).abs().maxCoeff() < (sizeof(TestType) == 8 ? 1e-9 : 1e-4));
+    for (const Index i : {0, 99, 149, 151, 299})
+      CHECK(gap(solve_rows(step, d.row(i)).first, u.row(i)) == 0);
+  });
 }
 
 TEST_CASE("the classical step is exact where a product of distances leaves the range", "[kernel]") {

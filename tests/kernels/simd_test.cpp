@@ -9,7 +9,7 @@ namespace {
 namespace simd = sc::detail::simd;
 using sc::detail::Panels;
 
-/// Columns 1 to 3 become log2, exp2 of minus, and sqrt of column 0.
+/// With x in column 0, the next become log2 x, exp2 -x, sqrt x and log2 (5000 / x).
 struct Elementary {
   template <int Bytes, class T>
   SOFT_CLUSTERING_INLINE static void run(sc::detail::PanelSpan<T> table) {
@@ -19,6 +19,7 @@ struct Elementary {
       log2(x).store(&table(row, 1));
       exp2(V(0) - x).store(&table(row, 2));
       sqrt(x).store(&table(row, 3));
+      log2_of_ratio(V(5000), x).store(&table(row, 4));
     }
   }
 };
@@ -34,13 +35,13 @@ MatrixXd unpacked(const Panels<T>& panels, Index rows) {
 
 TEMPLATE_TEST_CASE("log2, exp2 and sqrt match the standard library", "[kernel]", float, double) {
   const double tolerance = sizeof(TestType) == 8 ? 5e-14 : 4e-7;
-  MatrixXd input = MatrixXd::Zero(1000, 4);
+  MatrixXd input = MatrixXd::Zero(1000, 5);
   input.col(0).tail(999) = Eigen::ArrayXd::LinSpaced(999, -60, 8).exp();
   at_every_vector_size([&] {
     const Panels<TestType> table(input);
     simd::dispatch<Elementary>(table.span());
     const MatrixXd got = unpacked(table, 1000);
-    CHECK(gap(got.row(0).tail(2), Eigen::RowVector2d(1, 0)) == 0);
+    CHECK(gap(got.row(0).segment(2, 2), Eigen::RowVector2d(1, 0)) == 0);
     CHECK(got(0, 1) < -1e19);
     CHECK(got(999, 2) == 0);
     for (Index i = 1; i < 1000; ++i) {
@@ -48,6 +49,7 @@ TEMPLATE_TEST_CASE("log2, exp2 and sqrt match the standard library", "[kernel]",
       REQUIRE(std::abs(got(i, 1) - std::log2(x)) <= tolerance * (1 + std::abs(std::log2(x))));
       REQUIRE(std::abs(got(i, 2) - std::exp2(-x)) <= tolerance * std::exp2(-x) + 2 * FLT_MIN);
       REQUIRE(std::abs(got(i, 3) - std::sqrt(x)) <= tolerance * std::sqrt(x));
+      REQUIRE(std::abs(got(i, 4) - std::log2(5000 / x)) <= tolerance * std::log2(5000 / x));
     }
   });
 }

@@ -22,7 +22,7 @@ SOFT_CLUSTERING_INLINE V keep_ratios(const PointLanes<V>& points, Index first = 
 }
 
 /// The same to within rounding, with one division for four centres, because doubles divide
-/// slowly. It starts again if a product of four distances leaves the range.
+/// slowly. A point starts again if a product of four of its distances leaves the range.
 template <class V>
 SOFT_CLUSTERING_INLINE V keep_ratios_by_fours(const PointLanes<V>& points) {
   V total = 0;
@@ -43,7 +43,15 @@ SOFT_CLUSTERING_INLINE V keep_ratios_by_fours(const PointLanes<V>& points) {
     for (int s = 0; s < 4; ++s) points.keep(ratios[s], j + s);
     total = total + ((ratios[0] + ratios[1]) + (ratios[2] + ratios[3]));
   }
-  if (any_less(min(points.nearest(), V(0x1p800) - largest), 0x1p-200)) return keep_ratios(points);
+  const V room = min(points.nearest(), V(0x1p800) - largest);
+  if (any_less(room, 0x1p-200)) {
+    total = if_less(room, 0x1p-200, 0, total);
+    for (Index i = 0; i < j; ++i) {
+      const V ratio = points.ratio(i);
+      points.keep(if_less(room, 0x1p-200, ratio, points.kept(i)), i);
+      total = total + if_less(room, 0x1p-200, ratio, 0);
+    }
+  }
   return total + keep_ratios(points, j);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <vector>
 
@@ -40,7 +39,7 @@ class RootEstimate {
     T* v = batch.v;
     sum_powers<V>(batch, terms);
     guess_.evaluate({v, batch.rows, v});
-    for (int round = 0; round < n_rounds; ++round) {
+    for (int round = 0; round < (power_ ? 2 : 1); ++round) {  // a power bends y more
       y_.template evaluate_complement<V>({v, batch.rows, level, slope});
       for (Index row = 0; row < batch.rows; row += V::size) {
         const V y = V::load(level + row);
@@ -60,20 +59,14 @@ class RootEstimate {
 
  private:
   static constexpr int n_terms = 6;
-  static constexpr int n_rounds = 2;
 
   /// The polynomial of each row. v becomes what it would be under a pure power.
   template <class V>
   SOFT_CLUSTERING_INLINE void sum_powers(RootBatch<T>& batch, PerRow<T>* terms) const {
     const T* bases = batch.ratio;
-    if (exponent_ != 1) {
+    if (power_) {
       const auto [begin, end] = batch.entries(0, batch.rows);
-      for (Index e = begin; e < end; e += V::size) {
-        const V ratio = max(V::load(bases + e), std::numeric_limits<T>::min());
-        (log2_of_ratio(V(1), ratio) * -exponent_).store(batch.share + e);
-      }
-      for (Index e = begin; e < end; e += V::size)
-        exp2(V::load(batch.share + e)).store(batch.share + e);
+      power_->evaluate({batch.ratio + begin, end - begin, batch.share + begin});
       bases = batch.share;
     }
     for (Index row = 0; row < batch.rows; row += V::size) {
@@ -99,15 +92,18 @@ class RootEstimate {
 
   /// If the inverse were its first term, the others would get v = inverse[0] y(1 - v) Σ r_j^e.
   RootEstimate(const simd::Function& y, double exponent, const std::vector<double>& inverse)
-      : exponent_(static_cast<T>(exponent)),
-        inverse_(inverse.begin(), inverse.end()),
+      : inverse_(inverse.begin(), inverse.end()),
         y_(y, 2e-5),
         guess_(AscendingInverse(
                    [&](double v) { return v / (v + inverse[0] * y(std::min(1 - v, 1 - 1e-16))); }),
-               negligible<T>, T(0.999), [](double, double v, double) { return 1e-2 * v; }) {}
+               negligible<T>, T(0.999), [](double, double v, double) { return 1e-2 * v; }) {
+    if (exponent == 1) return;
+    power_.emplace([&](double r) { return std::pow(r, exponent); }, T(negligible<double>), T(1),
+                   [](double, double power, double) { return 1e-4 * power + negligible<T>; });
+  }
 
-  T exponent_;
-  std::vector<T> inverse_;  // the coefficients of u / y
+  std::optional<simd::Curve<T>> power_;  // r^e, unless e is 1
+  std::vector<T> inverse_;               // the coefficients of u / y
   Halves<T> y_;
   simd::Curve<T> guess_;  // about v, as a function of what v would be under a pure power
 };

@@ -45,12 +45,15 @@ class AscendingInverse {
   double low_ = 0, f_low_ = 0;
 };
 
-/// f(x) and f(1 - x) up to x = 1/2, so that both ends of (0, 1) are resolved.
+/// f(x) and f(1 - x) to about x = 1/2, so that both ends of (0, 1) are resolved.
 template <class T>
 struct Halves {
+  /// Of `upper`. Only a row that three centres contest goes beyond it, and needs both curves.
+  static constexpr T reach = 0.625;
+
   Halves(const simd::Function& f, double accuracy)
       : lower(f, negligible<T>, T(0.5), tolerance(f, accuracy)),
-        upper([&](double x) { return f(1 - x); }, negligible<T>, T(0.5), tolerance(f, accuracy)) {}
+        upper([&](double x) { return f(1 - x); }, negligible<T>, reach, tolerance(f, accuracy)) {}
 
   static simd::Tolerance tolerance(const simd::Function& f, double accuracy) {
     // For the rounding in f itself, but below the values that a steep f has among many centres.
@@ -66,17 +69,17 @@ struct Halves {
     upper.evaluate(at);
     for (Index first = 0; first < at.size; first += group_rows) {
       const T* v = at.x + first;
-      if (!any_above<V>(v, T(0.5))) continue;
+      if (!any_above<V>(v, reach)) continue;
       alignas(64) T value[group_rows], slope[group_rows];
       for (Index i = 0; i < group_rows; i += V::size) (V(1) - V::load(v + i)).store(value + i);
       lower.evaluate({value, group_rows, value, slope});
       for (Index i = 0; i < group_rows; i += V::size) {
         const V own = V::load(v + i);
         T* to = at.value + first + i;
-        if_less(T(0.5), own, V::load(value + i), V::load(to)).store(to);
+        if_less(reach, own, V::load(value + i), V::load(to)).store(to);
         if (at.slope == nullptr) continue;
         to = at.slope + first + i;
-        if_less(T(0.5), own, V::load(slope + i), V::load(to)).store(to);
+        if_less(reach, own, V::load(slope + i), V::load(to)).store(to);
       }
     }
   }
