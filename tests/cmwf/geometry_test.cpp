@@ -263,6 +263,21 @@ TEST_CASE("a column of large noise does not lead ellipses astray", "[cmwf]") {
   CHECK(sc::adjusted_rand_index(in_geometry("elliptic").fit(data.x).labels(), data.labels) > 0.9);
 }
 
+TEST_CASE("ellipses get as crisp as Gaussians with their features, unless tails are heavy",
+          "[cmwf]") {
+  Dataset data = datasets::blobs(1800, 30, 3, GENERATE(0, 1), 5);
+  const auto fcm = in_geometry("elliptic").fit(data.x);
+  CHECK(*fcm.weight().m() <= 1 + 2.0 / 25);
+  CHECK(*fcm.weight().m() >= 1 + 0.7 * 2 / 30);
+  CHECK(sc::adjusted_rand_index(fcm.labels(), data.labels) > 0.9);
+
+  Random random(0);
+  const VectorXd spreads = (0.4 * datasets::normal(1800, 1, random)).array().exp();
+  data.x = 2 * data.x + 3 * spreads.asDiagonal() * datasets::normal(1800, 30, random);
+  data.x.col(0) += 100 * data.labels.cast<double>();
+  CHECK(*in_geometry("elliptic").fit(data.x).weight().m() == Approx(1 + std::pow(0.7, 5)));
+}
+
 TEST_CASE("a singular covariance is mended by the ridge, or refused", "[cmwf]") {
   Dataset data = datasets::blobs(12, 10, 3, 0, 40);  // fewer rows in a cluster than features
   SECTION("columns that depend on each other") {

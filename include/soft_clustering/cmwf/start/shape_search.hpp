@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/geometry/euclidean.hpp"
+#include "soft_clustering/cmwf/passes/overlap.hpp"
 #include "soft_clustering/cmwf/start/cluster_sizes.hpp"
 #include "soft_clustering/cmwf/start/search.hpp"
 
@@ -44,6 +45,53 @@ double mixture_likelihood(BlockScanner<T>& sample, const Prototypes<T>& prototyp
     total += weights[i] * (highest + std::log(density));
   }
   return total;
+}
+
+/// ν, if the distances within each cluster vary as χ² with ν degrees of freedom does. That is d
+/// for Gaussians, and less under heavy tails.
+template <class T>
+double degrees_of_freedom(BlockScanner<T>& sample, const Prototypes<T>& prototypes) {
+  const ClusterSizes sizes(sample, prototypes);
+  const Eigen::VectorXd weights = sample.row_weights();
+  double variance = 0;  // of a distance over its cluster's mean
+  for (Index j = 0; j < prototypes.centers.rows(); ++j) {
+    double total = 0;
+    for (const Index i : sizes.rows(j)) total += weights[i] * sizes.nearest().distance[i];
+    if (total == 0) continue;
+    for (const Index i : sizes.rows(j)) {
+      const double offset = sizes.nearest().distance[i] / total * sizes.weights()[j] - 1;
+      variance += weights[i] * offset * offset / sample.summary().weight;
+    }
+  }
+  return 2 / std::max(variance, 2 / std::max<double>(sample.summary().n_varied(), 1));
+}
+
+/// The membership in the nearer of two centres, whose distances are 1 and `ratio`.
+template <class T>
+double nearer_membership(const MembershipStep<T>& step, double ratio) {
+  const Panels<T> distances(1, 2), ones(1, 1), scratch(1, 2);
+  distances.fill(static_cast<T>(ratio));
+  std::fill_n(distances.data(), panel_rows<T>, T(1));
+  ones.fill(1);
+  step({distances.span(), ones.data(), scratch.data(), true, 1});
+  return distances.data()[0];
+}
+
+/// Among Gaussians the odds of a cluster fall as d_ij^(-ν/2). Under a far softer weight, the rows
+/// of the others stretch a shape, which so gets more of them, until the clusters merge. So if the
+/// round clusters are distinct, the weight moves on until it is as crisp as those odds.
+template <class T>
+Index rung_for_shapes(BlockScanner<T>& shaped, BlockScanner<T>& round,
+                      const WeightLadder<T>& ladder, const Prototypes<T>& centers, Index rung) {
+  const MembershipStep<T> step = ladder.step(rung);
+  if (rung + 1 >= ladder.size || largest_overlap(round, step, centers) > distinct_overlap)
+    return rung;
+  const double nu = degrees_of_freedom(
+      shaped, update_prototypes(round, shaped.geometry(), step, centers).prototypes);
+  const double ratio = 1 + 2 / nu;
+  const double posterior = 1 / (1 + std::pow(ratio, -nu / 2));
+  while (rung + 1 < ladder.size && nearer_membership(ladder.step(rung), ratio) < posterior) ++rung;
+  return rung;
 }
 
 /// Finds several optima and keeps the likeliest. The objective is a poor judge between them: it

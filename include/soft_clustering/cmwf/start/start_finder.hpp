@@ -78,6 +78,7 @@ class StartFinder {
     sample_.set_summary({table_.summary().variances, sum(entries(weights))});
     BlockScanner<T> round = sample_.in(round_.geometry());
     context_.monitor.jointly(ranks(), [&] {
+      start.rung = rung_for_shapes(sample_, round, context_.ladder, start.prototypes, start.rung);
       start.prototypes =
           ShapeSearch<T>(sample_, round, context_, start.rung).best(start.prototypes);
     });
