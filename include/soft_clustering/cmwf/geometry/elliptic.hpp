@@ -44,7 +44,7 @@ class Elliptic : public MeanCenters {
     for (Index j = 0; j < block.values.cols; ++j) {
       detail::simd::dispatch<detail::WhitenedDistance<T>>(block.x, center(prototypes, j),
                                                           &prototypes.shapes(0, j), offsets,
-                                                          block.values.columns(j, 1));
+                                                          block.values.columns(j, 1), block.lone);
     }
   }
 

@@ -15,7 +15,8 @@ struct CenterView {
   SOFT_CLUSTERING_INLINE T operator[](Index f) const { return data[f * step]; }
 };
 
-/// out_i = ‖W (x_i - z)‖², for a lower triangular d x d W. `offsets` has room for d packs.
+/// out_i = ‖W (x_i - z)‖², for a lower triangular d x d W. `offsets` has room for d packs. If
+/// only the first row counts, the first pack stands for all.
 template <class T>
 struct WhitenedDistance {
   /// A wild row must not overflow, since even a weight of 0 would then give NaN.
@@ -23,11 +24,15 @@ struct WhitenedDistance {
 
   template <int Bytes>
   SOFT_CLUSTERING_INLINE static void run(PanelSpan<const T> x, CenterView<T> z, const T* w,
-                                         T* offsets, PanelSpan<T> out) {
+                                         T* offsets, PanelSpan<T> out, bool lone) {
     using V = simd::Pack<T, Bytes>;
     const Index d = x.cols;
     for (Index p = 0; p < x.count; ++p) {
       for (Index lane = 0; lane < panel_rows<T>; lane += V::size) {
+        if (lone && lane > 0) {
+          V::load(out.column(p, 0)).store(out.column(p, 0) + lane);
+          continue;
+        }
         for (Index f = 0; f < d; ++f) {
           (V::load(x.column(p, f) + lane) - z[f]).store(offsets + f * V::size);
         }
