@@ -32,6 +32,8 @@ if(PROJECT_IS_TOP_LEVEL)
     add_compile_options(-O2)
   endif()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+  # Clang's OpenMP pass takes time quadratic in a file's functions, and has nothing to gain here.
+  add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-mllvm -openmp-opt-disable>")
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   include(cmake/Reference.cmake)
