@@ -19,12 +19,16 @@ struct Euclidean : MeanCenters {
     const simd::Factors<T> centers{prototypes.centers.data(), prototypes.centers.rows(), 1};
     constexpr bool by_products = sizeof(T) == 8;  // they would leave a float too few digits
     if (block.masked) {
+      if (block.lone)
+        return detail::lone_row_distances<false, true>(block.x, prototypes.centers, block.values);
       simd::combine<simd::SquaredDifference<true>>(block.x, centers, block.values);
     } else if (block.x.cols >= wide && block.values.cols >= many) {
       if (block.lone)
         return detail::lone_row_distances<by_products>(block.x, prototypes.centers, block.values);
       detail::wide_distances<by_products>(block.x, prototypes.centers, block.values);
     } else {
+      if (block.lone)
+        return detail::lone_row_distances<false>(block.x, prototypes.centers, block.values);
       simd::combine<simd::SquaredDifference<>>(block.x, centers, block.values);
     }
   }

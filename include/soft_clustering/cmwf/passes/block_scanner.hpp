@@ -210,8 +210,24 @@ template <class T>
 struct RowExtremes {
   RowExtremes(const typename BlockScanner<T>::Block& block, T sign)
       : values(block.spare), columns(block.spare + block.view.rows) {
-    simd::dispatch<simd::RowMaximum<T>>(PanelSpan<const T>(block.view.values), sign, values,
-                                        columns);
+    const PanelSpan<const T> all = block.view.values;
+    if (block.view.lone) {
+      find_for_first_row(all, sign);
+    } else {
+      simd::dispatch<simd::RowMaximum<T>>(all, sign, values, columns);
+    }
+  }
+
+  /// The padding gets the same.
+  void find_for_first_row(PanelSpan<const T> all, T sign) const {
+    const auto entry = [&](Index j) { return sign * *all.column(0, j); };
+    Index best = 0;
+    T largest = entry(0);
+    for (Index j = 1; j < all.cols; ++j) {
+      if (entry(j) > largest) largest = entry(best = j);
+    }
+    std::fill_n(values, panel_rows<T>, largest);
+    std::fill_n(columns, panel_rows<T>, static_cast<T>(best));
   }
 
   T *values, *columns;
