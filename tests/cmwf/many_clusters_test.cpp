@@ -95,6 +95,15 @@ TEST_CASE("many clusters: a wild row, too few distinct rows, and noise", "[cmwf]
   CHECK(fcm.fit(datasets::normal(1500, 16, random)).collapsed());
 }
 
+TEST_CASE("looking ahead survives a row beyond the range of float", "[cmwf]") {
+  Dataset data = datasets::blobs(1300, 20, 130, 0, 8);
+  data.x(5, 2) = 1e60;
+  sc::CMWFFuzzyCMeans fcm({.n_clusters = 131, .random_state = 0}, sc::weights::G1(1.1));
+  CHECK(fcm.fit(data.x).converged());
+  CHECK(fcm.centers().col(2).maxCoeff() == Approx(1e60));
+  CHECK(sc::adjusted_rand_index(fcm.labels(), data.labels) > 0.99);
+}
+
 TEST_CASE("a row's rivals are its nearest clusters, in order", "[cmwf]") {
   using namespace sc::detail;
   Random random(0);
@@ -110,6 +119,36 @@ TEST_CASE("a row's rivals are its nearest clusters, in order", "[cmwf]") {
     for (Index i = 0; i < distances.rows(); ++i) {
       for (int r = 0; r < n_rivals; ++r) REQUIRE(distances(i, rivals[i][r]) == r);
     }
+  });
+}
+
+TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", "[cmwf]") {
+  using namespace sc::detail;
+  constexpr Index k = 40;
+  const MatrixXd x = datasets::blobs(900, 21, k, 0, 5).x;
+  const StridedSource<double> source(x);
+  const Points<double> points(source, {}, {false, true, Threads()});
+  const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
+  const FloatRows rows(BlockScanner<double>(points, *euclidean, std::nullopt));
+  const sc::weights::G1 weight(1.01);  // so crisp that rows give nothing beyond their rivals
+  const MembershipStep<double> step = make_step<double>(weight);
+  const MatrixXd table = rows.by_rows.cast<double>().transpose();
+  const auto iterate = [&](const MatrixXd& centers) {
+    return oracle::c_means_iteration(weight, table, VectorXd::Ones(table.rows()), centers, 0);
+  };
+  const MatrixXd start = iterate(table.topRows(k)).centers;
+  at_every_vector_size([&] {
+    Contest<double> contest(rows, step, start.transpose().cast<float>());
+    for (Index j = 0; j < 3; ++j) {  // each goes most of the way to another cluster
+      contest.move(j, 0.8F * (contest.centers().col(k - 1 - j) - contest.centers().col(j)));
+      CHECK(contest.catch_up(true) < 1);
+    }
+    MatrixXd centers = contest.centers().cast<double>().transpose();
+    const MatrixXd expected = iterate(centers).centers;
+    for (Index j = 0; j < k; ++j) {
+      centers.row(j) += (contest.share(j) * contest.pull(j)).cast<double>().transpose();
+    }
+    CHECK(gap(centers, expected) < 1e-3);
   });
 }
 
@@ -129,8 +168,12 @@ TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
   };
   const PrototypeRun<double> plain = run({});
   at_every_vector_size([&] {
-    const PrototypeRun<double> fast = run(look_ahead_among_rivals(scanner, scanner, step, 130));
-    CHECK(fast.objective == Approx(plain.objective).epsilon(1e-3));
+    const PrototypeRun<double> fast =
+        run(look_ahead_among_rivals(scanner, scanner, step, 130, 1e-8));
+    CHECK(fast.objective < 1.001 * plain.objective);  // the two may end in different optima
+    const PrototypeRun<double> further =
+        descend(scanner, step, fast.prototypes, {10, 0, false}, monitor);
+    CHECK(further.objective == Approx(fast.objective).epsilon(2e-8));
     CHECK(3 * fast.n_iter < 2 * plain.n_iter);
   });
 }

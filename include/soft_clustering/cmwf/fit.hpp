@@ -83,7 +83,7 @@ class CMWFFit {
     // From given centres, users expect the optimum that the textbook iteration reaches.
     const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
     const LookAhead<T> look_ahead =
-        look_ahead_among_rivals(table_, sample, step, options_.n_clusters);
+        look_ahead_among_rivals(table_, sample, step, options_.n_clusters, options_.tol);
     return descend(table_, step, std::move(start.prototypes), rules, context_.monitor, look_ahead,
                    std::move(start.first_update));
   }

@@ -52,12 +52,19 @@ bool reseed(BlockScanner<T>& scanner, const std::vector<Index>& spare, Prototype
   return moved;
 }
 
+/// Where further iterations would lead.
+template <class T>
+struct Guess {
+  Matrix<T> centers;
+  bool is_slight;  // whether all of them together gain less than the tolerance
+};
+
 template <class T>
 struct LookAhead {
   Index after = std::numeric_limits<Index>::max();  // iterations
 
-  /// Given centres and their update, where further iterations would lead.
-  std::function<Matrix<T>(const Matrix<T>& centers, const Matrix<T>& updated)> guess{};
+  /// Takes centres, and their update if that is known.
+  std::function<Guess<T>(const Matrix<T>& centers, const Matrix<T>* updated)> guess{};
 };
 
 /// If the rules extrapolate, it is by momentum until `look_ahead` takes over. A guess that raises
@@ -68,10 +75,14 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
                         const LookAhead<T>& look_ahead = {},
                         std::optional<PrototypeUpdate<T>> known = {}) {
   const Points<T>& points = scanner.points();
+  if (rules.extrapolate && look_ahead.after == 0 && !known) {
+    trial.centers = look_ahead.guess(trial.centers, nullptr).centers;
+    scanner.geometry().project(trial.centers);
+  }
   PrototypeRun<T> run{trial};
   Momentum momentum;
   bool guessed = false;
-  bool trusted = true;  // the look-ahead is, until it overshoots
+  Index chances = 2;  // that the look-ahead has left to overshoot
   while (run.n_iter < rules.max_iter) {
     PrototypeUpdate<T> update = known && run.n_iter == 0
                                     ? std::move(*known)
@@ -82,15 +93,17 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
     const bool reseeded = !overshot && reseed(scanner, update.idle, update.prototypes);
     const bool slight = fall <= rules.tol * update.objective;
     // With momentum, a small fall may be only a turning point.
-    const bool settled = rules.tol > 0 && slight && !reseeded && !overshot && !momentum.is_on();
+    bool settled = slight && !reseeded && !overshot && !momentum.is_on();
     const bool guesses = rules.extrapolate && !slight && !overshot && !reseeded;
     const Matrix<T> last = std::move(trial.centers);
     trial = overshot ? run.prototypes : update.prototypes;
-    trusted = trusted && (!overshot || momentum.is_on());
-    const bool looks_ahead = guesses && trusted && run.n_iter >= look_ahead.after;
+    if (overshot && !momentum.is_on()) --chances;
+    const bool looks_ahead = guesses && chances > 0 && run.n_iter >= look_ahead.after;
     if (!guesses || looks_ahead) momentum.stop();
     if (looks_ahead) {
-      trial.centers = look_ahead.guess(last, trial.centers);
+      Guess<T> guess = look_ahead.guess(last, &trial.centers);
+      trial.centers = std::move(guess.centers);
+      settled = guess.is_slight;
     } else if (guesses && run.n_iter > 0) {
       trial.centers += static_cast<T>(momentum.after(fall)) *
                        (update.prototypes.centers - run.prototypes.centers);
@@ -105,7 +118,7 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
       run.stop_reason = StopReason::cancelled;
       break;
     }
-    if (settled) {
+    if (settled && rules.tol > 0) {
       run.stop_reason = StopReason::converged;
       break;
     }

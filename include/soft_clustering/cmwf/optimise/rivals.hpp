@@ -22,54 +22,57 @@ using Rivals = std::array<int, n_rivals>;
 struct FindRivals {
   template <int Bytes>
   SOFT_CLUSTERING_INLINE static void run(PanelSpan<float> distances, std::span<Rivals> rivals) {
-    using V = simd::Pack<float, Bytes>;
-    using Bits = typename V::Bits;
-    constexpr float normal = 0x1p-100F;  // keeps a distance of 0 from turning subnormal
-    const auto k = static_cast<std::uint32_t>(distances.cols);
-    const std::uint32_t low = std::bit_ceil(k) - 1;
-    for (Index row = 0; row < std::ssize(rivals); row += V::size) {
-      V least[n_rivals];
-      for (V& key : least) key = std::numeric_limits<float>::max();
+    // One register of rows at a time: the keys of a Pack would not stay in registers.
+    using Floats = typename simd::Register<float, Bytes>::Type;
+    using InMemory = typename simd::Register<float, Bytes>::InMemory;
+    using Keys = typename simd::Register<std::int32_t, Bytes>::Type;  // ordered as the distances
+    constexpr Index lanes = Bytes / sizeof(float);
+    const auto k = static_cast<std::int32_t>(distances.cols);
+    const auto low = static_cast<std::int32_t>(std::bit_ceil(static_cast<unsigned>(k)) - 1);
+    for (Index row = 0; row < std::ssize(rivals); row += lanes) {
+      Keys least[n_rivals];
+      SOFT_CLUSTERING_UNROLL
+      for (Keys& key : least) key = Keys{} + std::numeric_limits<std::int32_t>::max();
       const float* from = &distances(row, 0);
-      for (std::uint32_t j = 0; j < k; ++j, from += panel_rows<float>) {
-        V key = V::from_bits((max(V::load(from), normal).bits() & Bits(~low)) | Bits(j));
+      for (std::int32_t j = 0; j < k; ++j, from += panel_rows<float>) {
+        const Floats distance = *reinterpret_cast<const InMemory*>(from);
+        Keys key = ((Keys)distance & ~low) | j;
         SOFT_CLUSTERING_UNROLL
-        for (V& held : least) {
-          const V lower = min(key, held);
-          key = max(key, held);
+        for (Keys& held : least) {
+          const Keys lower = key < held ? key : held;
+          key = key < held ? held : key;
           held = lower;
         }
       }
-      for (int r = 0; r < n_rivals; ++r) {
-        std::uint32_t columns[V::size];
-        (least[r].bits() & Bits(low)).store(columns);
-        for (Index i = 0; i < std::min<Index>(V::size, std::ssize(rivals) - row); ++i) {
-          rivals[row + i][r] = static_cast<int>(columns[i]);
-        }
+      std::int32_t keys[n_rivals][lanes];
+      SOFT_CLUSTERING_UNROLL
+      for (int r = 0; r < n_rivals; ++r) __builtin_memcpy(keys[r], &least[r], Bytes);
+      for (Index i = 0; i < std::min(lanes, std::ssize(rivals) - row); ++i) {
+        for (int r = 0; r < n_rivals; ++r) rivals[row + i][r] = keys[r][i] & low;
       }
     }
   }
 };
 
-/// At most one panel's rows.
-struct RivalRows {
-  const float* x;
-  Index d;
-  std::span<const Rivals> rivals;
-};
-
-/// out(i, r) = ‖x_i - z‖² for the centre z of rival r.
+/// out(s, r) = ‖x_i - z‖² for row i = listed[s] and the centre z of its rival r. At most one
+/// panel's rows are listed.
 template <class T>
 struct RivalDistances {
+  static constexpr Index lookahead = 4;  // listed rows, which lie scattered in memory
+
   template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(RivalRows rows, const float* z, T* out) {
+  SOFT_CLUSTERING_INLINE static void run(const Matrix<float>& rows, std::span<const Index> listed,
+                                         const Rivals* all_rivals, const float* z, T* out) {
     using V = simd::Pack<float, Bytes>;
-    const Index d = rows.d;
+    const Index d = rows.rows();
     const Index whole = d - d % V::size;
-    const float* x = rows.x;
-    for (const Rivals& rivals : rows.rivals) {
+    for (const Index& i : listed) {
+      const float* x = rows.data() + i * d;
+      const float* later = rows.data() + (&i)[std::min(lookahead, &listed.back() - &i)] * d;
+      const Rivals& rivals = all_rivals[i];
       typename V::Native sums[n_rivals] = {};
       for (Index f = 0; f < whole; f += V::size) {
+        __builtin_prefetch(later + f);
         SOFT_CLUSTERING_UNROLL
         for (int r = 0; r < n_rivals; ++r) {
           const V difference = V::load(x + f) - V::load(z + rivals[r] * d + f);
@@ -88,32 +91,30 @@ struct RivalDistances {
       }
       SOFT_CLUSTERING_UNROLL
       for (int r = 0; r < n_rivals; ++r) out[r * panel_rows<T>] = totals[r];
-      x += d;
       ++out;
     }
   }
 };
 
-/// Adds to d + 1 sums for each cluster: those of weight times x - z, and that of the weights.
-template <class T>
-struct RivalSums {
-  /// A weight below this share of that of the row's first rival is left out.
-  static constexpr T negligible_share = T(1e-4);
+/// A row gives a cluster more weight, or less.
+struct WeightChange {
+  Index row;
+  int cluster;
+  float amount;
+};
 
+/// For the clusters from `first` up to `last`, adds amount (x - z) to their d `pulls`, and the
+/// amount to their `totals`.
+struct ApplyChanges {
   template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(RivalRows rows, const float* z, const T* weights,
-                                         float* sums) {
-    const Index d = rows.d;
-    const float* x = rows.x;
-    for (const Rivals& rivals : rows.rivals) {
-      for (int r = 0; r < n_rivals; ++r) {
-        if (weights[r * panel_rows<T>] <= negligible_share * weights[0]) continue;
-        const auto weight = static_cast<float>(weights[r * panel_rows<T>]);
-        add_offset<Bytes>(x, z + rivals[r] * d, weight, d, sums + rivals[r] * (d + 1));
-        sums[rivals[r] * (d + 1) + d] += weight;
-      }
-      x += d;
-      ++weights;
+  SOFT_CLUSTERING_INLINE static void run(const Matrix<float>& rows,
+                                         const std::vector<WeightChange>& changes, Index first,
+                                         Index last, const float* z, float* pulls, double* totals) {
+    const Index d = rows.rows();
+    for (const auto& [row, j, amount] : changes) {
+      if (j < first || j >= last) continue;
+      add_offset<Bytes>(rows.data() + row * d, z + j * d, amount, d, pulls + j * d);
+      totals[j] += amount;
     }
   }
 };

@@ -19,6 +19,13 @@ bool has_many_round_clusters(const BlockScanner<T>& sample, Index k) {
          !sample.points().masked() && !sample.has_noise();
 }
 
+/// The chosen ones of d x K centres, one to a row.
+inline Matrix<float> as_rows(const Matrix<float>& centers, const std::vector<Index>& chosen) {
+  Matrix<float> rows(std::ssize(chosen), centers.rows());
+  for (Index c = 0; c < rows.rows(); ++c) rows.row(c) = centers.col(chosen[c]);
+  return rows;
+}
+
 /// Calls visit(first_row, distances) on all threads, for blocks of the rows of x.
 inline void scan_distances(PanelSpan<const float> x, const Matrix<float>& centers,
                            const Threads& threads,
@@ -55,9 +62,10 @@ SOFT_CLUSTERING_INLINE void add_offset(const float* x, const float* origin, floa
 
 /// The rows of a sample that have weight, scaled so that a typical one is near 1.
 struct FloatRows {
+  static constexpr double reach = 0x1p40;  // leaves room for sums of squares
+
   template <class T>
   explicit FloatRows(const BlockScanner<T>& sample) : threads(sample.points().settings().threads) {
-    constexpr double reach = 0x1p40;  // leaves room for sums of squares
     const Points<T>& points = sample.points();
     const PanelSpan<const T> x = points.upcoming(0, points.rows());
     const Eigen::VectorXd all = sample.row_weights();
@@ -73,17 +81,34 @@ struct FloatRows {
     const Index padded = ceil_div(n, panel_rows<float>) * panel_rows<float>;
     by_rows = large_matrix<float>(d, n);
     panels = Panels<float>(n, d);
-    const double factor = 1 / unit;
     threads.for_each(padded, 4.0 * d, [&](Index i) {
       const T* from = &x(kept[std::min(i, n - 1)], 0);
       float* to = &panels.span()(i, 0);
       for (Index f = 0; f < d; ++f) {
-        const auto cell =
-            static_cast<float>(std::clamp(from[f * panel_rows<T>] * factor, -reach, reach));
+        const float cell = enter_cell(from[f * panel_rows<T>]);
         to[f * panel_rows<float>] = cell;
         if (i < n) by_rows(f, i) = cell;
       }
     });
+  }
+
+  float enter_cell(double value) const {
+    return static_cast<float>(std::clamp(value * (1 / unit), -reach, reach));
+  }
+
+  /// K x d centres in the sample's frame, as d x K in that of these rows.
+  template <class T>
+  Matrix<float> enter(const Matrix<T>& centers) const {
+    Matrix<float> entered(d, centers.rows());
+    for (Index j = 0; j < centers.rows(); ++j) {
+      for (Index f = 0; f < d; ++f) entered(f, j) = enter_cell(centers(j, f));
+    }
+    return entered;
+  }
+
+  template <class T>
+  Matrix<T> leave(const Matrix<float>& centers) const {
+    return centers.transpose().template cast<T>() * static_cast<T>(unit);
   }
 
   template <class T>

@@ -116,12 +116,8 @@ class HardClusters {
   /// Each row goes to the nearest of these centres, unless it has a nearer one among the others.
   void offer(const std::vector<Index>& offered) {
     if (offered.empty()) return;
-    Matrix<float> centers(std::ssize(offered), rows_->d);
     std::vector<char> is_offered(size());
-    for (Index c = 0; c < centers.rows(); ++c) {
-      centers.row(c) = centers_.col(offered[c]);
-      is_offered[offered[c]] = 1;
-    }
+    for (const Index j : offered) is_offered[j] = 1;
     const std::vector<int> before = label_;
     const auto visit = [&](Index first, PanelSpan<float> distances) {
       const Index count = distances.count * panel_rows<float>;
@@ -134,7 +130,7 @@ class HardClusters {
         distance_[i] = -least[i - first];
       }
     };
-    scan_distances(rows_->panels.span(), centers, rows_->threads, visit);
+    scan_distances(rows_->panels.span(), as_rows(centers_, offered), rows_->threads, visit);
     for (Index i = 0; i < rows_->n; ++i) {
       if (before[i] >= 0 && before[i] != label_[i]) changed_[before[i]] = changed_[label_[i]] = 1;
     }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "soft_clustering/cmwf/optimise/descend.hpp"
 #include "soft_clustering/cmwf/start/hard_clusters.hpp"
 #include "soft_clustering/core/seeding.hpp"
 
@@ -15,6 +16,22 @@ namespace soft_clustering::detail {
 /// How far towards one of its rows a split cluster's second centre starts: enough to break the tie,
 /// and too little to lose the other rows.
 inline constexpr double split_offset = 0.2;
+
+/// Turns the distance d of two clusters into the cost of merging them, d / (1 / w_a + 1 / w_b).
+struct WardCosts {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(PanelSpan<float> apart, const float* inverse_of_rows,
+                                         const float* inverse_of_columns) {
+    using V = simd::Pack<float, Bytes>;
+    for (Index row = 0; row < apart.count * panel_rows<float>; row += V::size) {
+      const V own = V::load(inverse_of_rows + row);
+      float* cell = &apart(row, 0);
+      for (Index b = 0; b < apart.cols; ++b, cell += panel_rows<float>) {
+        (V::load(cell) / (own + inverse_of_columns[b])).store(cell);
+      }
+    }
+  }
+};
 
 class ManyClusterSearch {
  public:
@@ -118,36 +135,33 @@ class ManyClusterSearch {
   /// Disjoint pairs among the cheapest that are still needed.
   std::vector<std::pair<Index, Index>> cheapest_merges() const {
     const Index size = clusters_.size();
-    const std::vector<double> weights = clusters_.totals(rows_.weights);
-    const Matrix<float> centers = clusters_.centers().transpose();
-    const Panels<float> as_rows(centers.cast<double>());
-    Eigen::VectorXd costs = Eigen::VectorXd::Constant(size, std::numeric_limits<double>::max());
-    std::vector<Index> partner(size);
-    // Ward's cost is d / (1 / w_a + 1 / w_b), and 0 for a cluster without rows.
-    constexpr double huge = 0x1p500;  // whose square is still finite
-    std::vector<double> inverse(size);
-    for (Index j = 0; j < size; ++j) inverse[j] = 1 / std::max(weights[j], 1 / huge);
-    scan_distances(
-        as_rows.span(), centers, rows_.threads, [&](Index first, PanelSpan<float> apart) {
-          for (Index a = first; a < std::min(first + apart.count * panel_rows<float>, size); ++a) {
-            const float* distances = &apart(a - first, 0);
-            double least = huge;
-            for (Index b = 0; b < size; ++b) {
-              const double distance = distances[b * panel_rows<float>];
-              if (distance >= least * (inverse[a] + inverse[b]) || a == b) continue;
-              least = distance / (inverse[a] + inverse[b]);
-              partner[a] = b;
-            }
-            costs[a] = least;
-          }
-        });
+    const Matrix<float> centers = as_rows(clusters_.centers(), all_indices(size));
+    const Panels<float> panels(centers.cast<double>());
+    const Index padded = panels.span().count * panel_rows<float>;
+    constexpr double lightest = 0x1p-100;  // a cluster without rows then merges for about nothing
+    std::vector<float> inverse, gains(padded), partner(padded);
+    for (const double weight : clusters_.totals(rows_.weights)) {
+      inverse.push_back(static_cast<float>(1 / std::max(weight, lightest)));
+    }
+    inverse.resize(padded, 1);
+    scan_distances(panels.span(), centers, rows_.threads, [&](Index first, PanelSpan<float> apart) {
+      simd::dispatch<WardCosts>(apart, &inverse[first], inverse.data());
+      for (Index a = first; a < std::min(first + apart.count * panel_rows<float>, size); ++a) {
+        apart(a - first, a) = std::numeric_limits<float>::max();
+      }
+      simd::dispatch<simd::RowMaximum<float>>(PanelSpan<const float>(apart), -1.0F, &gains[first],
+                                              &partner[first]);
+    });
+    Eigen::VectorXd costs(size);
+    for (Index a = 0; a < size; ++a) costs[a] = -gains[a];
     std::vector<std::pair<Index, Index>> pairs;
     std::vector<char> taken(size);
     const std::vector<Index> order = order_by(costs);
     for (const Index a : std::span(order).first(size - k_)) {
-      if (taken[a] != 0 || taken[partner[a]] != 0) continue;
-      taken[a] = taken[partner[a]] = 1;
-      pairs.emplace_back(partner[a], a);
+      const auto b = static_cast<Index>(partner[a]);
+      if (taken[a] != 0 || taken[b] != 0) continue;
+      taken[a] = taken[b] = 1;
+      pairs.emplace_back(b, a);
     }
     return pairs;
   }
@@ -160,14 +174,19 @@ class ManyClusterSearch {
 
 /// Good hard centres of the sample, K x d in its frame, or fewer if it has fewer distinct rows.
 template <class T>
-Matrix<T> search_many_clusters(const BlockScanner<T>& sample, Index k, Index patience,
-                               Random& random) {
+Matrix<T> search_many_clusters(BlockScanner<T>& sample, Index k, Index patience, Random& random) {
   const FloatRows rows(sample);
-  Matrix<T> centers =
-      ManyClusterSearch(rows, k, random).best(patience).transpose().template cast<T>() *
-      static_cast<T>(rows.unit);
-  sample.geometry().project(centers);
-  return centers;
+  const Matrix<float> found = ManyClusterSearch(rows, k, random).best(patience);
+  Prototypes<T> all{rows.leave<T>(found)};
+  sample.geometry().project(all.centers);
+  std::vector<Index> clamped;  // their rows lie further out than the floats could tell
+  for (Index j = 0; j < found.cols(); ++j) {
+    const auto is_clamped = [](float cell) { return std::abs(cell) >= FloatRows::reach; };
+    const auto cells = column(found, j);
+    if (std::any_of(cells.begin(), cells.end(), is_clamped)) clamped.push_back(j);
+  }
+  reseed(sample, clamped, all);
+  return std::move(all.centers);
 }
 
 }  // namespace soft_clustering::detail

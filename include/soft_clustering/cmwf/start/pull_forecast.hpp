@@ -16,9 +16,6 @@ class PullForecast {
   /// Centres that are pulled this much attract yet more foreign rows, and merge.
   static constexpr double collapsing = 0.25;
 
-  /// Centres that are pulled this much move, but seldom merge.
-  static constexpr double bearable = 0.15;
-
   /// Centres that are pulled only this much stay where they are, and settle in a few iterations.
   static constexpr double harmless = 0.05;
 

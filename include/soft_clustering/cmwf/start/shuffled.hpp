@@ -7,15 +7,16 @@
 
 namespace soft_clustering::detail {
 
-/// Noise with the sample's own values: each column in an order of its own.
+/// Noise with the values of `count` of the sample's rows: each column in an order of its own.
 template <class T>
-Sample<T> shuffled(const Points<T>& sample, const BlockGeometry<T>& geometry, Random& random) {
-  Matrix<T> rows = converted<T>(
-      gather_rows(sample.source(), sample.range(), draw_rows(sample, sample.rows(), random)));
+Sample<T> shuffled(const BlockScanner<T>& scanner, Index count, Random& random) {
+  const Points<T>& sample = scanner.points();
+  Matrix<T> rows =
+      converted<T>(gather_rows(sample.source(), sample.range(), draw_rows(sample, count, random)));
   for (Index f = 0; f < rows.cols(); ++f) {
     for (Index i = rows.rows() - 1; i > 0; --i) std::swap(rows(i, f), rows(random.below(i + 1), f));
   }
-  geometry.project(rows);
+  scanner.geometry().project(rows);
   return {sample, std::move(rows), {}};
 }
 

@@ -26,7 +26,7 @@ class StartFinder {
   /// Whether the fit may go on to this rung.
   bool allows(Index rung) {
     return !is_fixed() && !context_.monitor.cancelled() &&
-           WeightSearch<T>(round_, context_).noise_allows(rung);
+           WeightSearch<T>(round_, context_, seeds_).noise_allows(rung);
   }
 
   /// Centres without shapes, under a weight from `rung` on.
@@ -36,7 +36,7 @@ class StartFinder {
     FencedStart<T> start;
     context_.monitor.jointly(ranks(), [&] {
       round_.set_aside({});
-      start = {WeightSearch<T>(round_, context_).climb(seeds_, rung)};
+      start = {WeightSearch<T>(round_, context_, seeds_).climb(rung)};
       if (fenced) start = WildClusterGuard<T>(round_, context_).review(start, rung);
     });
     agree_on(start);

@@ -22,18 +22,20 @@ struct Start {
 template <class T>
 class WeightSearch {
  public:
-  WeightSearch(BlockScanner<T>& sample, FitContext<T>& context)
+  /// `seeds` are K centres from StartSearch, and must outlive it.
+  WeightSearch(BlockScanner<T>& sample, FitContext<T>& context, const Matrix<T>& seeds)
       : sample_(sample),
         context_(context),
+        seeds_(seeds),
         search_(sample, context),
         many_(has_many_round_clusters(sample, context.options.n_clusters)) {}
 
   /// The best start under the softest weight, from `rung` on, that keeps the centres apart.
-  Start<T> climb(const Matrix<T>& seeds, Index rung) {
-    if (many_) return {{seeds}, rung_by_pull(seeds, rung)};
+  Start<T> climb(Index rung) {
+    if (many_) return {{seeds_}, rung_by_pull(rung)};
     for (;; ++rung) {
       const MembershipStep<T> step = context_.ladder.step(rung);
-      PrototypeRun<T> run = search_.settle(step, {seeds});
+      PrototypeRun<T> run = search_.settle(step, {seeds_});
       // Once the first weight has collapsed, one quick run tells whether another is worth a search.
       const bool hopeless = rung > 0 && collapses(step, run.prototypes, rung);
       if (!hopeless) run = search_.best_run(step, std::move(run));
@@ -52,55 +54,63 @@ class WeightSearch {
   bool noise_allows(Index rung) {
     WeightLadder<T>& ladder = context_.ladder;
     if (rung < ladder.n_safe || rung >= ladder.size) return rung < ladder.size;
-    ladder.n_safe = rung + count_vouched_rungs(rung);
+    ladder.n_safe = many_ ? first_rung_like_noise(rung) : rung + (trial_vouches_for(rung) ? 1 : 0);
     if (ladder.n_safe == rung || many_) ladder.size = ladder.n_safe;
     return rung < ladder.size;
   }
 
  private:
+  /// A share of confident rows that may just happen to lie on a centre.
+  static constexpr double few = 0.02;
+
+  static bool stands_out(double real, double by_chance) {
+    return real > 2 * std::max(by_chance, few);
+  }
+
   /// Once the first weight has to move, it moves on while that is safe and the pull does harm.
-  Index rung_by_pull(const Matrix<T>& hard, Index rung) {
+  Index rung_by_pull(Index rung) {
     using Forecast = PullForecast<T>;
     if (context_.ladder.size == 1) return rung;
-    Forecast forecast(sample_, hard, context_.random);
+    Forecast forecast(sample_, seeds_, context_.random);
     for (;; ++rung) {
-      const double limit = rung == 0                           ? Forecast::collapsing
-                           : rung + 1 < context_.ladder.n_safe ? Forecast::harmless
-                                                               : Forecast::bearable;
+      const double limit = rung == 0 ? Forecast::collapsing : Forecast::harmless;
       if (forecast.pull(context_.ladder.step(rung)) <= limit || !noise_allows(rung + 1)) {
         return rung;
       }
     }
   }
 
-  /// How many rungs from `rung` on leave shuffled data looking like noise, or else far less
-  /// clustered than the sample. Trial runs vouch for one at a time.
-  Index count_vouched_rungs(Index rung) {
-    constexpr double few = 0.02;  // confident rows, which happen to lie on a centre
-    const auto stands_out = [&](double real, double by_chance) {
-      return real > 2 * std::max(by_chance, few);
-    };
-    const WeightLadder<T>& ladder = context_.ladder;
-    FitContext<T> unobserved{context_.options, ladder, Monitor(), Random(rung)};
-    const Sample<T> rows = shuffled(sample_.points(), sample_.geometry(), unobserved.random);
+  /// Whether this rung leaves shuffled data looking like noise, or else far less clustered than the
+  /// sample.
+  bool trial_vouches_for(Index rung) {
+    FitContext<T> unobserved{context_.options, context_.ladder, Monitor(), Random(rung)};
+    const Sample<T> rows = shuffled(sample_, sample_.points().rows(), unobserved.random);
     BlockScanner<T> noise(rows.points(), sample_.geometry(), context_.options.noise_distance);
     StartSearch<T> on_noise(noise, unobserved), on_sample(sample_, unobserved);
-    if (many_) {
-      PullForecast<T> of_noise(noise, on_noise.seeds(), unobserved.random);
-      PullForecast<T> of_sample(sample_, on_sample.seeds(), unobserved.random);
-      Index end = rung;
-      for (; end < ladder.size; ++end) {
-        const double by_chance = of_noise.confident(ladder.step(end));
-        if (by_chance > few && !stands_out(of_sample.confident(ladder.step(end)), by_chance)) break;
-      }
-      return end - rung;
-    }
-    const MembershipStep<T> step = ladder.step(rung);
+    const MembershipStep<T> step = context_.ladder.step(rung);
     const Prototypes<T> found = on_noise.settle(step, {on_noise.seeds()}).prototypes;
     const double by_chance = confident_share(noise, step, found);
-    if (by_chance <= few && largest_overlap(noise, step, found) > merged_overlap) return 1;
+    if (by_chance <= few && largest_overlap(noise, step, found) > merged_overlap) return true;
     const Prototypes<T> real = on_sample.settle(step, {on_sample.seeds()}).prototypes;
-    return stands_out(confident_share(sample_, step, real), by_chance) ? 1 : 0;
+    return stands_out(confident_share(sample_, step, real), by_chance);
+  }
+
+  /// The same test among many clusters, by forecast, for all rungs from `rung` on.
+  Index first_rung_like_noise(Index rung) {
+    // How clustered noise looks depends on the rows for each cluster, and falls only slowly with K.
+    constexpr Index enough_clusters = 128;
+    const WeightLadder<T>& ladder = context_.ladder;
+    const Index k = std::min(seeds_.rows(), enough_clusters);
+    Random random(rung);
+    const Sample<T> rows = shuffled(sample_, sample_.points().rows() * k / seeds_.rows(), random);
+    BlockScanner<T> noise(rows.points(), sample_.geometry(), std::nullopt);
+    PullForecast<T> of_noise(noise, search_many_clusters(noise, k, 0, random), random);
+    PullForecast<T> of_sample(sample_, seeds_, random);
+    for (; rung < ladder.size; ++rung) {
+      const double by_chance = of_noise.confident(ladder.step(rung));
+      if (by_chance > few && !stands_out(of_sample.confident(ladder.step(rung)), by_chance)) break;
+    }
+    return rung;
   }
 
   bool collapses(const MembershipStep<T>& step, const Prototypes<T>& prototypes, Index rung) {
@@ -111,6 +121,7 @@ class WeightSearch {
 
   BlockScanner<T>& sample_;
   FitContext<T>& context_;
+  const Matrix<T>& seeds_;
   StartSearch<T> search_;
   bool many_;
 };

@@ -38,7 +38,7 @@ class WildClusterGuard {
     for (Index round = 0; round < most_rounds && set_aside_suspects(start, bulk); ++round) {
       const Matrix<T> seeds = StartSearch<T>(sample_, context_).seeds();
       if (seeds.rows() < k_) return keep(first, first_extent);  // the rest cannot fill K clusters
-      start = WeightSearch<T>(sample_, context_).climb(seeds, rung);
+      start = WeightSearch<T>(sample_, context_, seeds).climb(rung);
       bulk = find_bulk(start.prototypes);
     }
     if (sample_.aside().empty()) {
