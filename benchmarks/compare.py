@@ -196,6 +196,7 @@ def main(program: str, choice: str) -> None:
         "small": (True, lambda: c_means_fits(SMALL_SHAPES)),
         "large": (True, lambda: c_means_fits(LARGE_SHAPES)),
         "wide": (True, hard_peers.wide),
+        "wide-iterations": (True, hard_peers.wide_iterations),
         "elliptic": (True, hard_peers.elliptic),
         "spectral": (True, hard_peers.spectral),
         "binding": (True, lambda: binding(program)),
