@@ -10,6 +10,8 @@
 
 #include "soft_clustering/core/random.hpp"
 #include "soft_clustering/dissimilarity/make_objects.hpp"
+#include "soft_clustering/simd/pack.hpp"
+#include "soft_clustering/simd/panels.hpp"
 
 namespace soft_clustering {
 
@@ -89,10 +91,39 @@ inline double neighbours_kept(const Eigen::MatrixXd& squares, const Eigen::Matri
   return count > 0 ? kept / count : 1;
 }
 
+/// For a panel of objects i, with w_ij = 1 / (1 + |y_i - y_j|²), the sums over all j of
+/// p_ij w_ij (y_j - y_i), of w_ij² (y_j - y_i), and of w_ij: in two, two and one columns.
+struct PairForces {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(const float* p, const float* x, const float* y, Index n,
+                                         Index first, float* sums) {
+    using V = simd::Pack<float, Bytes>;
+    constexpr Index height = panel_rows<float>;
+    for (Index lane = 0; lane < height; lane += V::size) {
+      const V own_x = V::load(x + first + lane), own_y = V::load(y + first + lane);
+      V totals[5] = {0, 0, 0, 0, 0};
+      for (Index j = 0; j < n; ++j) {
+        const V dx = V(x[j]) - own_x, dy = V(y[j]) - own_y;
+        const V w = V(1) / mul_add(dx, dx, mul_add(dy, dy, 1));
+        const V pull = V::load(p + j * height + lane) * w, push = w * w;
+        totals[0] = mul_add(pull, dx, totals[0]);
+        totals[1] = mul_add(pull, dy, totals[1]);
+        totals[2] = mul_add(push, dx, totals[2]);
+        totals[3] = mul_add(push, dy, totals[3]);
+        totals[4] = totals[4] + w;
+      }
+      SOFT_CLUSTERING_UNROLL
+      for (int c = 0; c < 5; ++c) totals[c].store(sums + c * height + lane);
+    }
+  }
+};
+
 /// t-SNE (van der Maaten and Hinton 2008), with exact repulsion and the customary settings.
 class NeighbourEmbedding {
  public:
-  explicit NeighbourEmbedding(const Eigen::MatrixXd& squares) : n_(squares.rows()) {
+  NeighbourEmbedding(const Eigen::MatrixXd& squares, const Threads& threads)
+      : n_(squares.rows()), threads_(threads), p_(n_, n_) {
+    p_.fill(0);
     const double perplexity = std::min(30.0, (n_ - 1) / 4.0);
     for (Index i = 0; i < n_; ++i) link(column(squares, i), i, perplexity);
   }
@@ -101,22 +132,27 @@ class NeighbourEmbedding {
   Eigen::MatrixXd unfold(const Eigen::MatrixXd& start) const {
     constexpr int n_early = 100, n_steps = 400;  // early steps pull harder, so that groups form
     constexpr float exaggeration = 12, momentum = 0.8F, first_size = 1e-2F;
-    Eigen::ArrayXXf y = (start / start.cwiseAbs().maxCoeff()).cast<float>() * first_size;
-    Eigen::ArrayXXf step = Eigen::ArrayXXf::Zero(n_, 2);
+    const Index padded = p_.span().count * panel_rows<float>;
+    Eigen::MatrixXf y = Eigen::MatrixXf::Zero(padded, 2), step = y;
+    y.topRows(n_) = (start / start.cwiseAbs().maxCoeff()).cast<float>() * first_size;
+    const Panels<float> forces(n_, 5);
+    const PanelSpan<float> sums = forces.span();
     for (int t = 0; t < n_steps; ++t) {
       const float pull = t < n_early ? exaggeration : 1;
-      step = momentum * step + static_cast<float>(n_) / pull * force(y, pull);
-      y += step;
+      const auto push = static_cast<float>(1 / sum_forces(y, sums));
+      for (Index axis = 0; axis < 2; ++axis) {
+        for (Index i = 0; i < n_; ++i) {
+          // Σ_j (pull p_ij - q_ij) w_ij (y_j - y_i), with q = w / Σ w.
+          const float force = pull * sums(i, axis) - push * sums(i, 2 + axis);
+          step(i, axis) = momentum * step(i, axis) + static_cast<float>(n_) / pull * force;
+          y(i, axis) += step(i, axis);
+        }
+      }
     }
-    return y.cast<double>();
+    return y.topRows(n_).cast<double>();
   }
 
  private:
-  struct Link {
-    Index i, j;
-    float weight;  // p(j | i) / 2n
-  };
-
   /// Gaussian weights on the nearest, as wide as makes them worth `perplexity` equal ones.
   void link(Values squares, Index i, double perplexity) {
     constexpr int halvings = 30;
@@ -133,38 +169,26 @@ class NeighbourEmbedding {
       log_precision += entropy > std::log(perplexity) ? reach : -reach;
     }
     p /= 2 * n_ * p.sum();
-    for (Index s = 0; s < p.size(); ++s) links_.push_back({i, nearby[s], static_cast<float>(p[s])});
+    for (Index s = 0; s < p.size(); ++s) {
+      p_.span()(nearby[s], i) = p_.span()(i, nearby[s]) += static_cast<float>(p[s]);
+    }
   }
 
-  /// Σ_j (pull p_ij - q_ij) w_ij (y_j - y_i), with w_ij = 1 / (1 + |y_i - y_j|²) and q = w / Σ w.
-  Eigen::ArrayXXf force(const Eigen::ArrayXXf& y, float pull) const {
-    Eigen::ArrayXXf total = Eigen::ArrayXXf::Zero(n_, 2);
-    Eigen::ArrayXf buffer(n_);
-    double sum_of_w = 0;
-    for (Index i = 1; i < n_; ++i) {
-      const auto dx = y(i, 0) - y.col(0).head(i), dy = y(i, 1) - y.col(1).head(i);
-      auto w = buffer.head(i);
-      w = (1 + dx.square() + dy.square()).inverse();
-      sum_of_w += 2 * w.sum();
-      for (const auto& [axis, difference] : {std::pair(0, &dx), std::pair(1, &dy)}) {
-        total(i, axis) += (w.square() * *difference).sum();
-        total.col(axis).head(i) -= w.square() * *difference;
-      }
-    }
-    total /= static_cast<float>(sum_of_w);
-    for (const auto& [i, j, weight] : links_) {
-      const float dx = y(j, 0) - y(i, 0), dy = y(j, 1) - y(i, 1);
-      const float strength = pull * weight / (1 + dx * dx + dy * dy);
-      total(i, 0) += strength * dx;
-      total(i, 1) += strength * dy;
-      total(j, 0) -= strength * dx;
-      total(j, 1) -= strength * dy;
-    }
-    return total;
+  /// Fills the n x 5 sums of PairForces, and returns Σ w over the pairs of different objects.
+  double sum_forces(const Eigen::MatrixXf& y, PanelSpan<float> sums) const {
+    constexpr Index height = panel_rows<float>;
+    threads_.for_each(sums.count, static_cast<double>(height * n_), [&](Index panel) {
+      simd::dispatch<PairForces>(p_.span().column(panel, 0), &y(0, 0), &y(0, 1), n_, panel * height,
+                                 sums.column(panel, 0));
+    });
+    double total = 0;
+    for (Index i = 0; i < n_; ++i) total += sums(i, 4) - 1;
+    return std::max(total, double{std::numeric_limits<float>::epsilon()});
   }
 
   Index n_;
-  std::vector<Link> links_;
+  Threads threads_;
+  Panels<float> p_;  // n x n: (p(j | i) + p(i | j)) / 2n
 };
 
 inline ObjectMap draw_map(const MatrixSource<double>& X, Metric metric) {
@@ -177,7 +201,7 @@ inline ObjectMap draw_map(const MatrixSource<double>& X, Metric metric) {
   ObjectMap linear = principal_coordinates(squares);
   linear.neighbours_kept = neighbours_kept(squares, linear.points);
   if (linear.neighbours_kept < true_enough) {
-    Eigen::MatrixXd points = NeighbourEmbedding(squares).unfold(linear.points);
+    Eigen::MatrixXd points = NeighbourEmbedding(squares, threads).unfold(linear.points);
     const double kept = neighbours_kept(squares, points);
     if (kept > linear.neighbours_kept)
       return {std::move(points), false, linear.variance_shares, kept};
