@@ -133,8 +133,7 @@ Fit fit_any_form(const Problem& problem, const Settings& settings) {
                        " objects needs one -k");
     }
   }
-  const auto between = [&](sc::Index i, sc::Index j) { return data.dissimilarity(i, j); };
-  return fit_matrix(options, sc::Pairwise(n, between, false), problem, settings);
+  return fit_matrix(options, DissimilaritySource(data), problem, settings);
 }
 
 }  // namespace

@@ -42,6 +42,20 @@ class NumbersSource : public sc::MatrixSource<double> {
   const Numbers& values_;
 };
 
+// Shows the n x n dissimilarities of any form but features.
+class DissimilaritySource : public sc::MatrixSource<double> {
+ public:
+  explicit DissimilaritySource(const Dataset& data) : data_(data) {}
+
+  sc::Index rows() const override { return static_cast<sc::Index>(data_.n_objects); }
+  sc::Index cols() const override { return rows(); }
+  bool is_pairwise() const override { return true; }
+  void copy_block(sc::Index row, sc::Index col, Block out) const override;
+
+ private:
+  const Dataset& data_;
+};
+
 inline std::optional<Eigen::MatrixXd> to_matrix(const Numbers& values) {
   if (values.rows == 0) return {};
   Eigen::MatrixXd matrix(values.rows, values.columns);

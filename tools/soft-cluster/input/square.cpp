@@ -50,13 +50,14 @@ class MatrixView : public sc::MatrixSource<double> {
 
 struct Contents {
   double lowest = HUGE_VAL, highest = -HUGE_VAL;  // of the finite values
-  bool lower_is_filled = false, upper_is_filled = false, has_gaps = false;
+  bool lower_is_filled = false, upper_is_filled = false, has_gaps = false, has_infinity = false;
 
   explicit Contents(const Numbers& values) {
     for (std::size_t i = 0; i < values.rows; ++i) {
       for (std::size_t j = 0; j < values.columns; ++j) {
         const double d = values(i, j);
         has_gaps |= std::isnan(d);
+        has_infinity |= std::isinf(d);
         if (std::isfinite(d))
           std::tie(lowest, highest) = std::pair(std::min(lowest, d), std::max(highest, d));
         if (i != j) (i > j ? lower_is_filled : upper_is_filled) |= std::abs(d) > 0;
@@ -144,7 +145,9 @@ Dataset checked_dissimilarities(const Numbers& values, const Locator& locate,
                                 " triangle, as the other is empty."));
   }
   if (options.similarity == true) data.similarity_top = std::max(found.highest, 0.0);
-  check_rules(data, found.has_gaps, locate);
+  // A condensed triangle has no diagonal, and no second value for a pair.
+  if (!is_condensed || found.has_infinity || found.lowest < 0)
+    check_rules(data, found.has_gaps, locate);
   // A zero diagonal vouches for a matrix too small to judge with confidence.
   constexpr std::size_t telling_objects = 10;
   if (is_condensed || values(0, 0) != 0 || data.n_objects >= telling_objects) {
@@ -183,9 +186,7 @@ void settle_absent_pairs(Dataset& data, std::size_t count, double largest,
 }
 
 void refuse_similarities(const Dataset& data, const InputOptions& options) {
-  const auto between = [&](std::size_t i, std::size_t j) { return data.dissimilarity(i, j); };
-  if (options.similarity || !sc::looks_like_similarities(MatrixView(data.n_objects, between)))
-    return;
+  if (options.similarity || !sc::looks_like_similarities(DissimilaritySource(data))) return;
   throw InputError("objects that are alike have large values here. ", similarity_advice,
                    "; if not, --no-similarity");
 }
@@ -202,6 +203,14 @@ double Dataset::dissimilarity(std::size_t i, std::size_t j) const {
   if (std::isnan(x)) return absent;
   // Below 0 is rounding, as in 1 - cosine.
   return similarity_top ? sc::dissimilarity_from(x, *similarity_top) : std::max(x, 0.0);
+}
+
+// Flattened, because a call for each pair would take longer than the fit.
+[[gnu::flatten]] void DissimilaritySource::copy_block(sc::Index row, sc::Index col,
+                                                      Block out) const {
+  for (sc::Index c = 0; c < out.cols(); ++c) {
+    for (sc::Index r = 0; r < out.rows(); ++r) out(r, c) = data_.dissimilarity(row + r, col + c);
+  }
 }
 
 }  // namespace tool
