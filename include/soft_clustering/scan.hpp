@@ -15,6 +15,7 @@ namespace soft_clustering {
 /// better, and says which is best and whether there are clusters at all. The range is cut to the
 /// number of objects, and does not grow if they have no structure. If c-means has to make its
 /// weight crisper for some K, the smaller K are fitted again with it, so that the rows compare.
+/// From 30,000 rows on, only the best K of c-means gets more than 12 iterations on the whole table.
 /// @throws std::invalid_argument unless 2 <= k_min <= k_max, if X has fewer than k_min rows or is
 /// spread over ranks, and as the estimator's `fit` does.
 template <class Estimator>

@@ -242,3 +242,13 @@ TEST_CASE("a scan uses one weight for all K", "[metrics]") {
     CHECK(alone.fit(x).objective() == row.objective);
   }
 }
+
+TEST_CASE("a scan of many rows fits the best K to its end", "[scan]") {
+  const MatrixXd x = datasets::blobs(30000, 2, 2, 0, 4).x;
+  const sc::CMWFOptions options{.n_clusters = 2, .max_iter = 20, .tol = 0, .random_state = 0};
+  const auto scan = sc::scan_clusters(sc::CMWFFuzzyCMeans(options), x, 2, 3);
+  const auto alone = sc::CMWFFuzzyCMeans(options).fit(x);
+  CHECK(scan.best.n_iter() == 20);
+  CHECK(scan.best.centers() == alone.centers());
+  CHECK(scan.rows[0].objective == alone.objective());
+}

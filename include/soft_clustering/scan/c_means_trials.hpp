@@ -26,11 +26,14 @@ class CMeansTrials {
         X_(X),
         drawn_(JudgedSample::draw(X.rows(), range)),
         how_{.max_objects = static_cast<Index>(drawn_.size()),
-             .n_threads = prototype_->options().n_threads} {}
+             .n_threads = prototype_->options().n_threads},
+        max_iter_(prototype_->options().max_iter),
+        hurries_(X.rows() >= many_rows && max_iter_ > enough_to_judge) {}
 
   Estimator fit(Index k) {
     auto options = prototype_->options();
     options.n_clusters = k;
+    options.max_iter = hurries_ ? enough_to_judge : max_iter_;
     if (k <= last_)
       return prototype_->with_options(options).with_weight(prototype_->weight()).fit(X_);
     Estimator fitted = prototype_->with_options(std::move(options)).fit(X_);
@@ -45,6 +48,9 @@ class CMeansTrials {
   }
 
   bool is_outdated(Index k) const { return k < first_current_; }
+
+  /// From now on, fits run to their end. Returns whether those so far were cut short.
+  bool stop_hurrying() { return std::exchange(hurries_, false); }
 
   /// Only after a fit, which names any bad cell by its own row.
   JudgedSample& sample() {
@@ -68,6 +74,10 @@ class CMeansTrials {
   bool has_structure(Index /*best*/) { return sample().is_clumped(); }
 
  private:
+  /// A wrong K converges slowly. On so many rows that is most of a scan's time, although after a
+  /// few iterations from the sample's optimum its silhouette hardly moves.
+  static constexpr Index many_rows = 30'000, enough_to_judge = 12;
+
   void draw_sample() {
     const auto geometry = share_geometry<Scalar>(prototype_->geometry());
     const RowRange range(X_);
@@ -86,6 +96,8 @@ class CMeansTrials {
   const MatrixSource<Scalar>& X_;
   std::vector<Index> drawn_;
   ValidityOptions how_;
+  Index max_iter_;
+  bool hurries_;
   Index last_ = 0, first_current_ = 0;  // the largest K so far, and the first with the last weight
   std::optional<JudgedSample> sample_;
   Matrix<Scalar> features_;  // the sample's rows of X, if the geometry has to measure them

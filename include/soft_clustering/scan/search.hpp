@@ -27,7 +27,8 @@ inline Index worth_trying(const std::vector<ScanRow>& rows, double clumped_share
 }
 
 /// `trials` has fit(k), judge(fitted), has_structure(best K), sample(), and is_outdated(k), which
-/// says that a later fit has changed the settings that all must share.
+/// says that a later fit has changed the settings that all must share. If it cuts its fits short,
+/// it has stop_hurrying().
 template <class Trials>
 auto search_range(Trials& trials, const ScanRange& range) {
   using Estimator = decltype(trials.fit(range.k_min));
@@ -51,6 +52,13 @@ auto search_range(Trials& trials, const ScanRange& range) {
   for (Index k = range.k_min; k <= last && !cancelled; ++k) try_with(k);
   for (Index k = range.k_min; k <= last && !cancelled; ++k) {
     if (trials.is_outdated(k)) try_with(k);
+  }
+  if constexpr (requires { trials.stop_hurrying(); }) {
+    std::vector<bool> is_finished(rows.size(), !trials.stop_hurrying());
+    while (!cancelled && !is_finished[best_row(rows).n_clusters - range.k_min]) {
+      is_finished[best_row(rows).n_clusters - range.k_min] = true;
+      try_with(best_row(rows).n_clusters);
+    }
   }
   // A row that lost only to an outdated one was not kept.
   if (!cancelled && best_row(rows).n_clusters != best->n_clusters())
