@@ -9,7 +9,6 @@
 #include <cmath>
 #include <fstream>
 #include <iostream>
-#include <limits>
 #include <random>
 #include <soft_clustering/cmwf_fuzzy_c_means.hpp>
 #include <string>
@@ -22,11 +21,19 @@ namespace {
 
 using Image = Eigen::ArrayXXd;  // width x height; 0 is outside the mask
 
+/// Skips spaces and comments.
+std::istream& to_next_word(std::istream& in) {
+  while ((in >> std::ws).peek() == '#') {
+    while (in && in.peek() != '\n' && in.peek() != '\r') in.get();
+  }
+  return in;
+}
+
 /// The next number of a header, or of a plain PGM's pixels.
 int read_number(std::istream& in) {
-  while ((in >> std::ws).peek() == '#') in.ignore(std::numeric_limits<int>::max(), '\n');
   int number = -1;
-  if (!(in >> number) || number < 0) throw std::runtime_error("the PGM file lacks a number");
+  if (!(in >> to_next_word >> number) || number < 0)
+    throw std::runtime_error("the PGM file lacks a number");
   return number;
 }
 
@@ -50,6 +57,8 @@ Image read_pgm(const std::string& path) {
     const int first = kind == "P2" ? read_number(in) : read_byte(in);
     pixels.push_back(kind == "P5" && two_bytes ? 256 * first + read_byte(in) : first);
   }
+  if (kind == "P2") to_next_word(in);
+  if (in.peek() != EOF) throw std::runtime_error("the PGM file goes on after its last pixel");
   return Image::Map(pixels.data(), width, height);
 }
 

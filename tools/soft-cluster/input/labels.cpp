@@ -1,5 +1,6 @@
 // Files about the objects of the input: their true classes, and pairs of them.
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <unordered_map>
 
@@ -140,6 +141,18 @@ Cells labels_by_place(std::vector<Record> records, std::size_t n) {
   return {cells.end() - n, cells.end()};
 }
 
+// A whole number in any spelling: NumPy writes 3 as 3.000000000000000000e+00.
+std::optional<std::size_t> row_number(std::string_view text, std::size_t n_rows) {
+  const double number = read_plain_number(text).value_or(0);
+  if (number < 1 || number > static_cast<double>(n_rows) || number != std::floor(number)) return {};
+  return static_cast<std::size_t>(number) - 1;
+}
+
+// Such as #N/A, #REF! and #NAME?, which a failed look-up leaves. They are no comments.
+bool is_spreadsheet_error(std::string_view text) {
+  return text == "#N/A" || text == "#NAME?" || (text.ends_with('!') && text.find(' ') == text.npos);
+}
+
 }  // namespace
 
 Factor read_labels(std::string_view bytes, const Dataset& data) {
@@ -162,25 +175,28 @@ std::vector<ObjectPair> read_object_pairs(std::string_view bytes, const Dataset&
   const bool has_numbered_names = std::any_of(data.names.begin(), data.names.end(), read_count);
   const auto find = [&](const Record& record, std::size_t j) -> std::optional<std::size_t> {
     if (const auto i = objects.find(record.fields[j].unescaped())) return i;
-    const std::size_t number = has_numbered_names ? 0 : read_count(record[j]).value_or(0);
-    return number >= 1 && number <= data.n_objects ? std::optional(number - 1) : std::nullopt;
+    return has_numbered_names ? std::nullopt : row_number(record[j], data.n_objects);
   };
   std::vector<ObjectPair> pairs;
   bool may_be_header = true;
   const std::vector<Record> records = read_records(bytes, ' ');
   for (const Record& record : records) {
-    if (record.starts_with_hash() && !find(record, 0)) continue;
-    if (record.filled() != 2) {
-      throw InputError(record.at(0), ": a line names two objects, not ", record.filled());
+    if (record.starts_with_hash() && !find(record, 0) && !is_spreadsheet_error(record[0])) continue;
+    std::vector<std::size_t> cells;  // that are not empty
+    for (std::size_t j = 0; j < record.size(); ++j) {
+      if (!record[j].empty()) cells.push_back(j);
     }
-    const std::array found{find(record, 0), find(record, 1)};
-    const bool is_header =
-        may_be_header && records.size() > 1 && !found[0] && !found[1] && !read_count(record[0]);
+    if (cells.size() != 2) {
+      throw InputError(record.at(0), ": a line names two objects, not ", cells.size());
+    }
+    const std::array found{find(record, cells[0]), find(record, cells[1])};
+    const bool is_header = may_be_header && records.size() > 1 && !found[0] && !found[1] &&
+                           !read_plain_number(record[cells[0]]) && !record.starts_with_hash();
     may_be_header = false;
     if (is_header) continue;
     for (std::size_t j = 0; j < 2; ++j) {
       if (found[j] && found[j] != Directory::several) continue;
-      throw InputError(Example{record.at(j), record[j]},
+      throw InputError(Example{record.at(cells[j]), record[cells[j]]},
                        found[j] ? " is the name of several objects"
                                 : " is no object's name, nor its number from 1");
     }

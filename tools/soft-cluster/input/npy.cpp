@@ -123,6 +123,11 @@ Numbers read_array(const Bytes& file, bool may_be_condensed) {
     throw InputError("the header claims ", rows, " x ", columns, " values, but only ", bytes.size(),
                      " bytes follow it");
   }
+  if (const std::size_t extra = bytes.size() - rows * columns * type->size()) {
+    throw InputError("the ", rows, " x ", columns, " values are followed by ",
+                     counted(extra, "byte"),
+                     ". The file holds more than one array, or was changed as if it were text");
+  }
 
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % type->size() == 0;
   if (is_aligned && !swapped && (type->code == "f8" || type->code == "f4")) {

@@ -185,10 +185,13 @@ TEST_CASE("a file of labels") {
 TEST_CASE("a file of pairs of objects") {
   const Dataset data = named({"a", "b c", "d", "d"});
   const std::vector<ObjectPair> expected{{0, 1}, {3, 0}};
-  for (const char* text : {"a,b c\n4,1\n", "from;to\r\na;b c\r\n4;a\r\n", "# known\n1 2\n4 a\n"}) {
+  for (const char* text : {"a,b c\n4,1\n", "from;to\r\na;b c\r\n4;a\r\n", "# known\n1 2\n4 a\n",
+                           "1.0e+00 2.0e+00\n4.0 1.0\n", ",a,,b c\n#a,d\n,4,,1\n"}) {
     CHECK(read_object_pairs(text, data) == expected);
   }
   CHECK_THROWS_WITH(read_object_pairs("a,e\n", data), says("'e' is no object's name"));
+  CHECK_THROWS_WITH(read_object_pairs("1.5,2\n", data), says("'1.5' is no object's name"));
+  CHECK_THROWS_WITH(read_object_pairs("1,2\n#REF!,3\n", data), says("'#REF!' is no object's"));
   CHECK_THROWS_WITH(read_object_pairs("0,1\n", data), says("'0' is no object's name"));
   CHECK_THROWS_WITH(read_object_pairs("a,d\n", data), says("several objects"));
   CHECK_THROWS_WITH(read_object_pairs("7,1\n", named({"7", "9"})), says("'1' is no object's name"));

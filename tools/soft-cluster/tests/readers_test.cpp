@@ -251,6 +251,7 @@ TEST_CASE("NumPy arrays") {
               precomputed, distances);
   check_refused({{npy("<f8", "(1000000, 1000)", table), "only 48 bytes"},
                  {npy("<f8", "(4611686018427387904, 4)", table), "limit"},
+                 {npy("<f8", "(2, 2)", table), "followed by 16 bytes"},
                  {npy("<f8", "(1, 2, 3)", table), "shape (1,2,3)"},
                  {npy("|O", "(3, 2)", table), "not a real number"},
                  {npy<double>("<f8", "(1, 2)", {1, HUGE_VAL}), "row 1, column 2"}});
