@@ -15,6 +15,8 @@ int main(int argc, char** argv) try {
                                                    {"table2", table2},
                                                    {"landmarks", landmarks},
                                                    {"blocks", blocks},
+                                                   {"new-rows", new_rows},
+                                                   {"many-clusters", many_clusters},
                                                    {"dense-memory", dense_memory},
                                                    {"c-means-memory", c_means_memory}};
   const std::string name = argc > 1 ? argv[1] : "";
