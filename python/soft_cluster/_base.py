@@ -99,7 +99,7 @@ class SoftClusterer(ClusterMixin, BaseEstimator):
     def _new_rows(self, X: Any) -> _core.Input:
         """X, checked against the fitted columns, and prepared as the fitted rows were."""
         self._fitted_model()
-        if hasattr(X, "columns"):
+        if hasattr(X, "columns") and not self._has_fitted_names(X):
             validate_data(self, X, reset=False, skip_check_array=True)
         columns = self._columns
         if columns is not None and columns.categorical:
@@ -113,6 +113,11 @@ class SoftClusterer(ClusterMixin, BaseEstimator):
         if columns is not None and columns.changes_values:
             return _inputs.table(columns.prepare(rows))
         return rows
+
+    def _has_fitted_names(self, frame: Any) -> bool:
+        """scikit-learn takes ten times longer to say so, but explains what differs."""
+        fitted = getattr(self, "feature_names_in_", None)
+        return fitted is not None and np.array_equal(np.asarray(frame.columns, object), fitted)
 
     def _text(self, model: Any) -> bytes:
         names = list(getattr(self, "feature_names_in_", []))

@@ -16,6 +16,7 @@ Integers: TypeAlias = npt.NDArray[np.integer[Any]]
 Metric: TypeAlias = str | Callable[[Any, Any], float]
 
 _FLOAT_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
+_FEW_ROWS = 100  # converting these in vain costs less than scikit-learn's checks
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,20 @@ def is_ready(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOAT_TYPES and X.size > 0
 
 
+def _quickly_converted(X: Any) -> Any:
+    """A few rows of floats in a data frame or a list as an array, and anything else as it is."""
+    if hasattr(X, "to_numpy") and len(X) <= _FEW_ROWS:
+        values = X.to_numpy()
+        return values if is_ready(values) else X
+    if type(X) is list and len(X) <= _FEW_ROWS:
+        values = np.asarray(X)
+        return values if is_ready(values) and values.dtype == np.float64 else X
+    return X
+
+
 def table(X: Any) -> _core.Input:
     """Rows of numbers, which are read in place if they are floats."""
+    X = _quickly_converted(X)
     if not is_ready(X):
         if isinstance(X, Pairwise | PairList):
             raise ValueError(f"this needs a table of features, and not a {type(X).__name__}")

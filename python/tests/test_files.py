@@ -42,6 +42,8 @@ def test_a_copy_predicts_the_same_bits(model: Any, X: Any, dtype: Any, tmp_path:
     for copy in (pickled, load(tmp_path / "model.json")):
         assert type(copy) is type(model) and copy.metric == model.metric
         assert_array_equal(copy.predict_proba(table + 1), model.predict_proba(table + 1))
+        alone = copy.predict_proba((table + 1).iloc[7:8])
+        assert_array_equal(alone, model.predict_proba(table + 1)[7:8])
         with pytest.raises(ValueError, match="same order"):
             copy.predict(table.iloc[:, ::-1])
 
