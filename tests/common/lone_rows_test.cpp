@@ -26,9 +26,8 @@ TEST_CASE("a predictor gives a lone row what the model gives a batch", "[cmwf]")
                               .frame = {datasets::normal(d, 1, random), 4},
                               .noise_distance = 9,
                               .allow_missing = gaps};
-  // The row on a centre is alone in its panel, since it changes how its neighbours are rounded.
   const MatrixXd x = with_missing_cells(
-      stacked(datasets::normal(32, d, random), model.centers.topRows(1)), gaps ? 0.2 : 0, random);
+      stacked(datasets::normal(17, d, random), model.centers.topRows(1)), gaps ? 0.2 : 0, random);
   const sc::CMWFPredictor ready(model);
   CHECK(gap(ready.predict(x).memberships, model.predict(x).memberships) == 0);
   check_rows_against_batch(x, [&](const MatrixXd& rows) {

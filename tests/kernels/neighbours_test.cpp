@@ -103,6 +103,30 @@ TEST_CASE("dissimilarities alone give the distances to weighted means", "[kernel
   });
 }
 
+TEST_CASE("a mixture is the same from features and from their distances", "[kernel]") {
+  using sc::detail::BallFit, sc::detail::BallState;
+  const Dataset data = datasets::blobs(400, 3, 37, 0, 3);
+  const MatrixXd d = datasets::distances(data.x, data.x);
+  const sc::detail::StridedSource<double> source(d);
+  const sc::detail::Threads threads(2);
+  const sc::detail::MatrixObjects given(source, false);
+  const sc::detail::FeatureObjects features(data.x, {sc::Metric::euclidean, false, threads});
+  std::vector<double> dimensions;
+  for (const auto* objects : std::array<const sc::detail::Objects*, 2>{&given, &features}) {
+    BallFit fit(*objects, std::vector<double>(400, 1), 1, {}, threads);
+    BallState state = fit.k_means(data.labels, 37);
+    // Only the centres that moved were measured again in each pass.
+    MatrixXd expected = fit.squares().from(*objects, state.centres);
+    for (Index k = 0; k < 37; ++k) {
+      for (const auto& [i, weight] : state.centres.shares[k])
+        expected(k, i) /= std::pow(std::max(1 - weight, 0.5), 2);
+    }
+    CHECK(gap(state.squares, expected) < 1e-9);
+    dimensions.push_back(fit.dimensions(fit.mixture(std::move(state), true)));
+  }
+  CHECK(dimensions[1] == Approx(dimensions[0]).epsilon(1e-9));
+}
+
 TEST_CASE("round clusters give the posterior, without its negligible entries", "[kernel]") {
   const Index k = GENERATE(1, 5, 37);
   Random random(k);

@@ -99,14 +99,24 @@ class FeatureObjects : public Objects {
   bool is_euclidean() const override { return settings_.metric == Metric::euclidean && !has_gaps_; }
 
   /// We must keep our rows.
-  std::unique_ptr<Objects> means(const Shares& shares) const override {
+  std::unique_ptr<Objects> means(const Shares& shares, const Threads& threads) const override {
     Eigen::MatrixXd means(std::ssize(shares), rows_.cols());
-    settings_.threads.for_each(rows_.cols(), 2.0 * size(), [&](Index f) {
-      const double origin = frame().origin[f];
+    constexpr Index together = 4;  // columns, so that no addition waits for the one before
+    const Index d = rows_.cols();
+    double cycles = 0;
+    for (const std::vector<Share>& own : shares) cycles += 2.0 * together * own.size();
+    threads.for_each(ceil_div(d, together), cycles, [&](Index group) {
+      Index cols[together];
+      for (Index s = 0; s < together; ++s) cols[s] = std::min(group * together + s, d - 1);
+      const double* origin = frame().origin.data();
       for (Index k = 0; k < means.rows(); ++k) {
-        double mean = 0;
-        for (const auto& [i, weight] : shares[k]) mean += weight * (rows_(i, f) - origin);
-        means(k, f) = origin + mean;
+        double sums[together] = {};
+        for (const auto& [i, weight] : shares[k]) {
+          SOFT_CLUSTERING_UNROLL
+          for (Index s = 0; s < together; ++s)
+            sums[s] += weight * (rows_(i, cols[s]) - origin[cols[s]]);
+        }
+        for (Index s = 0; s < together; ++s) means(k, cols[s]) = origin[cols[s]] + sums[s];
       }
     });
     return std::make_unique<FeatureObjects>(std::move(means), settings_, frame());

@@ -21,6 +21,8 @@ class Points;
 struct Share {
   Index object;
   double weight;
+
+  bool operator==(const Share&) const = default;
 };
 
 /// For each of K means, the shares, which sum to 1.
@@ -80,7 +82,10 @@ class Objects {
     throw std::logic_error("these objects are not Euclidean");
   }
 
-  virtual std::unique_ptr<Objects> means(const Shares& /*shares*/) const { return nullptr; }
+  virtual std::unique_ptr<Objects> means(const Shares& /*shares*/,
+                                         const Threads& /*threads*/) const {
+    return nullptr;
+  }
 
  protected:
   Objects(std::vector<Index> ids, bool allows_unknown)

@@ -19,13 +19,21 @@ class Placement {
   };
 
   Placement(Index n, Index n_clusters, Index n_sets, Index tasks)
-      : masses(n, n_sets), sums(tasks), n_clusters_(n_clusters) {}
+      : masses(large_matrix<double>(n, n_sets)), sums(tasks), n_clusters_(n_clusters) {}
 
   /// Places object i, from total ignorance. `targets` is δᵀ W.
   void solve(Index task, Index i, const Eigen::MatrixXd& curvature, Values targets, SimplexQp& qp) {
+    std::fill(qp.mass.begin(), qp.mass.end(), 0);
+    qp.mass[n_clusters_] = 1;
+    solve_from_start(task, i, curvature, targets, qp);
+  }
+
+  /// The same, from the masses that `qp` holds.
+  void solve_from_start(Index task, Index i, const Eigen::MatrixXd& curvature, Values targets,
+                        SimplexQp& qp) {
+    for (Index a = 0; a < masses.cols(); ++a) qp.slope[a] = -targets[a];
     for (Index a = 0; a < masses.cols(); ++a) {
-      qp.mass[a] = a == n_clusters_ ? 1 : 0;
-      qp.slope[a] = curvature(a, n_clusters_) - targets[a];
+      if (qp.mass[a] != 0) add_scaled(qp.slope, qp.mass[a], column(curvature, a));
     }
     qp.minimise(curvature);
     double excess = 0;

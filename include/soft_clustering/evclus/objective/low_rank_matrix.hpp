@@ -48,12 +48,12 @@ class LowRankMatrix : public ScaledMatrix {
     threads_.run(stripes, task_count(stripes, cycles(x) / 2), [&](const Task& task) {
       const Index first = task.begin * stripe;
       const Index count = std::min(task.end * stripe, x.cols) - first;
+      std::vector<double> row(count);
       for (Index i = 0; i < size(); ++i) {
-        const double* row = &x(i, first);
-        for (const auto& [r, value] : z_.of(i)) {
-          double* to = &sums(first, r);
-          for (Index c = 0; c < count; ++c) to[c] += value * row[c * height];
-        }
+        const double* from = &x(i, first);
+        for (Index c = 0; c < count; ++c) row[c] = from[c * height];
+        for (const auto& [r, value] : z_.of(i))
+          add_scaled(column(sums, r).subspan(first, count), value, row);
       }
     });
     return sums;

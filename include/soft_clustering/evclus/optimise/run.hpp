@@ -22,10 +22,11 @@ struct RunLimits {
 /// The state that both phases of a run share. It always holds the best masses that it has seen.
 template <class Objective>
 struct Incumbent {
+  /// A start that is known to be exact is not evaluated, and so has no gradient.
   Incumbent(const Objective& function, Eigen::MatrixXd start, RunLimits run_limits,
-            Monitor& observer)
+            Monitor& observer, bool is_known_exact = false)
       : objective(function), limits(run_limits), monitor(observer), best{std::move(start)} {
-    best.objective = objective(best.masses, best_gradient);
+    if (!is_known_exact) best.objective = objective(best.masses, best_gradient);
   }
 
   /// Sets trial_gradient.

@@ -31,7 +31,9 @@ class WalkProblem : public Problem {
   MassStart find_start(Index run, Stress& /*stress*/, const Optimiser& optimiser) override {
     const Profiles& profiles = evidence_.profiles;
     if (run > 0) return optimiser.from_labels(context_.shaken(likeliest(profiles.chances)));
-    return {WalkScale(profiles, optimiser.sets, {}).natural_masses(profiles, optimiser.n_sets())};
+    const WalkScale scale(profiles, optimiser.sets, {});
+    return {.masses = scale.natural_masses(profiles, optimiser.n_sets()),
+            .has_delta_as_conflict = !scale.has_pairs()};
   }
 
   const Objects* references() const override { return &references_; }

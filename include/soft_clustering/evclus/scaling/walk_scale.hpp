@@ -44,6 +44,7 @@ class WalkScale {
   }
 
   Index rank() const { return std::ssize(signs_); }
+  bool has_pairs() const { return !pairs_.empty(); }
   const std::vector<double>& signs() const { return signs_; }
 
   /// Sets row i of Z: u y, then u, and with ∅ also 1 and t.
@@ -74,15 +75,24 @@ class WalkScale {
 
   /// The masses on the simple sets and ∅ whose closed-form conflicts are δ, if there are no pairs.
   Eigen::MatrixXd natural_masses(const Profiles& profiles, Index n_sets) const {
-    Eigen::MatrixXd masses = Eigen::MatrixXd::Zero(profiles.chances.cols(), n_sets);
-    std::vector<double> z(rank());
+    Eigen::MatrixXd masses = large_matrix<double>(profiles.chances.cols(), n_sets);
+    std::vector<double> z(rank()), own(n_sets);
+    const std::vector<Index> in_order = all_indices(k_);
     for (Index i = 0; i < masses.rows(); ++i) {
       factor(profiles, i, z);
-      for (Index c = 0; c < k_; ++c) masses(i, c) = z[c];
-      masses(i, k_) = std::max(profiles.typicality[i] - z[k_], 0.0);
-      masses(i, has_empty_set_ ? k_ + 1 : k_) += 1 - profiles.typicality[i];
+      natural_masses(z, profiles.typicality[i], in_order, own);
+      for (Index a = 0; a < n_sets; ++a) masses(i, a) = own[a];
     }
     return masses;
+  }
+
+  /// The same for one row of Z. Each of the walks' clusters has the given column of the masses.
+  void natural_masses(Values z, double typicality, const std::vector<Index>& columns,
+                      std::span<double> masses) const {
+    std::fill(masses.begin(), masses.end(), 0);
+    for (Index c = 0; c < k_; ++c) masses[columns[c]] += z[c];
+    masses[k_] = std::max(typicality - z[k_], 0.0);
+    masses[has_empty_set_ ? k_ + 1 : k_] += 1 - typicality;
   }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <vector>
 
 #include "soft_clustering/evclus/walks/balls.hpp"
@@ -14,6 +15,7 @@ namespace soft_clustering::detail {
 struct BallState {
   SparseChances chances;
   Centres centres{};
+  std::shared_ptr<const Objects> means{};  // the centres as objects, if those are Euclidean
   Eigen::MatrixXd squares{};  // K x n: D² to each centre, as it would be without that object
   std::vector<double>
       trust{};  // n, up to 1; less for an object far out, so that it drags no centre
@@ -85,9 +87,11 @@ class BallFit {
   /// ν, from the variance of each cluster along the line to the nearest other centre. Along that
   /// line, the difference of the two D² changes by twice the gap for each unit of length.
   double dimensions(const BallState& state) const {
-    Eigen::MatrixXd between = centre_gaps(state.centres.shares, state.squares, threads_);
-    double share = 0;
-    for (Index k = 0; k < between.cols() && between.cols() > 1; ++k) {
+    Eigen::MatrixXd between = gaps(state);
+    const Index n_clusters = between.cols();
+    if (n_clusters == 1) return most_dimensions;
+    std::vector<double> shares(n_clusters);
+    for_each_cluster(state, [&](Index k) {
       between(k, k) = std::numeric_limits<double>::max();
       const Index other = place_of_least(column(between, k));
       const auto lead = [&](Index i) { return state.squares(other, i) - state.squares(k, i); };
@@ -97,9 +101,9 @@ class BallFit {
       for (const auto& [i, weight] : state.centres.shares[k])
         variance += weight * (lead(i) - mean) * (lead(i) - mean);
       const double along = variance / (4 * between(other, k) + least_spread);
-      share += state.sizes[k] * std::min(along / state.spreads[k], 1.0);
-    }
-    return 1 / std::max(share / sum(state.sizes), 1 / most_dimensions);
+      shares[k] = state.sizes[k] * std::min(along / state.spreads[k], 1.0);
+    });
+    return 1 / std::max(sum(shares) / sum(state.sizes), 1 / most_dimensions);
   }
 
   /// Round Gaussians in ν dimensions have a dispersion of 2 / ν, where ν is also their spread over
@@ -128,6 +132,40 @@ class BallFit {
 
   /// A centre of N objects is itself uncertain, which adds 1 / N of the spread to D².
   static double shrinkage(double size) { return size / (size + 1); }
+
+  /// How much nearer a centre is to an object for having this share of it, in D².
+  static double own_pull(double share) {
+    const double rest = std::max(1 - share, 0.5);
+    return rest * rest;
+  }
+
+  void for_each_cluster(const BallState& state, const std::function<void(Index)>& visit) const {
+    const Index k = std::ssize(state.centres.shares);
+    threads_.for_each(k, cycles_per_share * state.chances.n_entries() / k, visit);
+  }
+
+  /// K x K: centre_gaps of the state's squares. Euclidean means have their distances directly, and
+  /// only the entries that were corrected for an object's own pull add to those.
+  Eigen::MatrixXd gaps(const BallState& state) const {
+    const Shares& shares = state.centres.shares;
+    if (!state.means) return centre_gaps(shares, state.squares, threads_);
+    Eigen::MatrixXd means = squares_.from(*state.means, state.centres, state.means.get());
+    SparseChances by_object;  // the same shares, which each centre has in the order of the objects
+    std::vector<std::size_t> next(shares.size());
+    for (Index i = 0; i < state.chances.size(); ++i) {
+      for (const auto& [k, chance] : state.chances.of(i))
+        by_object.add(k, shares[k][next[k]++].weight);
+      by_object.end_object();
+    }
+    for_each_cluster(state, [&](Index a) {
+      double* to = &means(0, a);  // the transpose of m gives the same gaps
+      for (const auto& [i, weight] : shares[a]) {
+        const double excess = state.squares(a, i) * (1 - own_pull(weight));
+        for (const auto& [b, theirs] : by_object.of(i)) to[b] += theirs * excess;
+      }
+    });
+    return gaps_from_means(std::move(means));
+  }
 
   static double relative(const BallState& state, Index k, Index i) {
     return state.squares(k, i) * shrinkage(state.sizes[k]) / state.spreads[k];
@@ -175,44 +213,53 @@ class BallFit {
     return 1 - kept / sum(weights_);
   }
 
-  /// In many dimensions an object's own pull on a centre would outweigh the evidence.
+  /// In many dimensions an object's own pull on a centre would outweigh the evidence, so it is
+  /// taken out. Late in k-means most centres keep their shares, and with those their squares.
   void find_centres(BallState& state, Index n_clusters) {
-    Shares& shares = state.centres.shares = Shares(n_clusters);
+    Shares shares(n_clusters);
     for (Index i = 0; i < state.chances.size(); ++i) {
       for (const auto& [k, chance] : state.chances.of(i))
         shares[k].push_back({i, chance * weights_[i] * state.trust[i]});
     }
     state.sizes = normalise(shares);
-    state.squares = squares_.from_anchors(state.centres, std::move(state.squares));
-    for (Index k = 0; k < state.squares.rows(); ++k) {
-      for (const auto& [i, weight] : shares[k]) {
-        const double rest = std::max(1 - weight, 0.5);
-        state.squares(k, i) /= rest * rest;
-      }
+    std::vector<Index> changed;
+    for (Index k = 0; k < n_clusters; ++k) {
+      if (state.squares.size() == 0 || shares[k] != state.centres.shares[k]) changed.push_back(k);
     }
+    state.means = squares_.means(shares);
+    state.centres.shares = std::move(shares);
+    squares_.update(state.centres, state.means.get(), changed, state.squares);
+    for_each_cluster(state, [&](Index k) {
+      if (!std::binary_search(changed.begin(), changed.end(), k)) return;
+      for (const auto& [i, weight] : state.centres.shares[k])
+        state.squares(k, i) /= own_pull(weight);
+    });
   }
 
   void find_spreads(BallState& state) const {
     const Index n_clusters = state.squares.rows();
     const Shares& shares = state.centres.shares;
     const double total = sum(state.sizes);
-    std::vector<double> sums(n_clusters);
-    for (Index k = 0; k < n_clusters; ++k) {
-      for (const auto& [i, weight] : shares[k]) sums[k] += weight * state.squares(k, i);
-      sums[k] *= state.sizes[k] * shrinkage(state.sizes[k]);
-    }
+    std::vector<double> sums(n_clusters), dispersions(n_clusters);
+    for_each_cluster(state, [&](Index k) {
+      double mean = 0;
+      for (const auto& [i, weight] : shares[k]) mean += weight * state.squares(k, i);
+      sums[k] = mean * (state.sizes[k] * shrinkage(state.sizes[k]));
+    });
     state.spread = std::max(sum(sums) / total, least_spread);
     state.spreads.resize(n_clusters);
-    state.dispersion = 0;
-    for (Index k = 0; k < n_clusters; ++k) {
+    for_each_cluster(state, [&](Index k) {
       state.spreads[k] =
           state.one_spread ? state.spread
                            : (sums[k] + prior_size * state.spread) / (state.sizes[k] + prior_size);
+      double variance = 0;
       for (const auto& [i, weight] : shares[k]) {
         const double z = relative(state, k, i);
-        state.dispersion += weight * state.sizes[k] / total * (z - 1) * (z - 1);
+        variance += weight * (z - 1) * (z - 1);
       }
-    }
+      dispersions[k] = variance * state.sizes[k] / total;
+    });
+    state.dispersion = sum(dispersions);
     const double margin = trusted_spread * std::sqrt(state.dispersion);
     state.scatter = 0;
     for (Index i = 0; i < state.squares.cols(); ++i) {

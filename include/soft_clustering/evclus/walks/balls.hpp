@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -39,6 +42,14 @@ struct Balls {
   /// Lists the clusters whose logarithm of odds against the likeliest is at least `least`, with
   /// those logarithms, and returns their number.
   struct Likely {
+    /// Clusters are tested so many at a time, each as one bit of a sum.
+    static constexpr Index run_length = 32;
+    static constexpr auto bits = [] {
+      std::array<double, run_length> powers{1};
+      for (Index c = 1; c < run_length; ++c) powers[c] = 2 * powers[c - 1];
+      return powers;
+    }();
+
     template <int Bytes>
     SOFT_CLUSTERING_INLINE static Index run(const Balls& balls, const double* squares, double least,
                                             double* logs, Index* clusters) {
@@ -57,15 +68,24 @@ struct Balls {
       for (Index c = in_packs; c < k; ++c)
         top = std::max(top, logs[c] = levels[c] - steepness[c] * squares[c]);
       Index count = 0;
-      for (Index first = 0; first < k; first += V::size) {
-        if (first < in_packs && !any_less(V(least - 1), V::load(logs + first) - top)) continue;
-        for (Index c = first; c < std::min(first + V::size, k); ++c) {
-          const double log_odds = logs[c] - top;
-          logs[count] = log_odds;
-          clusters[count] = c;
-          count += log_odds >= least ? 1 : 0;
+      const auto offer = [&](Index c) {
+        const double log_odds = logs[c] - top;
+        logs[count] = log_odds;
+        clusters[count] = c;
+        count += log_odds >= least ? 1 : 0;
+      };
+      Index first = 0;
+      for (; first + run_length <= k; first += run_length) {
+        V passed = 0;
+        SOFT_CLUSTERING_UNROLL
+        for (Index c = 0; c < run_length; c += V::size) {
+          __builtin_prefetch(squares + k + first + c);  // the next object's
+          passed = passed + if_less(V::load(logs + first + c) - top, least, 0, V::load(&bits[c]));
         }
+        for (auto set = static_cast<std::int64_t>(passed.sum()); set != 0; set &= set - 1)
+          offer(first + std::countr_zero(static_cast<std::uint64_t>(set)));
       }
+      for (; first < k; ++first) offer(first);
       return count;
     }
   };

@@ -35,35 +35,42 @@ struct MeanColumns {
   }
 };
 
+/// From m to the gaps, in place, in tiles that stay in cache.
+inline Eigen::MatrixXd gaps_from_means(Eigen::MatrixXd m) {
+  constexpr Index tile = 32;
+  const Index k = m.rows();
+  std::vector<double> own(k);
+  for (Index a = 0; a < k; ++a) own[a] = m(a, a);
+  for (Index first = 0; first < k; first += tile) {
+    for (Index b = first; b < k; ++b) {
+      for (Index a = first; a < std::min(first + tile, b + 1); ++a)
+        m(a, b) = m(b, a) = std::max((m(a, b) + m(b, a)) - (own[a] + own[b]), 0.0) / 2;
+    }
+  }
+  return m;
+}
+
 /// K x K, from the K x n `squares`. A panel of centres at a time, so that their entries stay in
 /// cache for all the centres that share an object.
 inline Eigen::MatrixXd centre_gaps(const Shares& shares, const Eigen::MatrixXd& squares,
                                    const Threads& threads) {
   constexpr Index height = Objects::height;
   const Index k = squares.rows(), n = squares.cols(), panels = ceil_div(k, height);
-  const Panels<double> all_means(k, k);
-  const PanelSpan<double> m = all_means.span();
+  Eigen::MatrixXd means = large_matrix<double>(k, k);
   std::vector<Panels<double>> strips(threads.size());
   threads.run(panels, task_count(panels, 1.0 * k * n), [&](const Task& task) {
     Panels<double>& strip = strips[task.worker];
-    if (strip.size() == 0) (strip = Panels<double>(height, n)).fill(0);
+    if (strip.size() == 0) (strip = Panels<double>(height, n + k)).fill(0);
     for (Index p = task.begin; p < task.end; ++p) {
       const Index count = std::min(height, k - p * height);
       for (Index i = 0; i < n; ++i)
         std::copy_n(&squares(p * height, i), count, strip.span().column(0, i));
-      simd::dispatch<MeanColumns>(strip.data(), shares, m.column(p, 0));
+      const PanelSpan<double> found = strip.span().columns(n, k);
+      simd::dispatch<MeanColumns>(strip.data(), shares, found.data);
+      found.copy_to(&means(p * height, 0), count, k);
     }
   });
-  std::vector<double> own(k);
-  for (Index a = 0; a < k; ++a) own[a] = m(a, a);
-  Eigen::MatrixXd gaps = large_matrix<double>(k, k);
-  threads.for_each(panels, 4.0 * height * k, [&](Index p) {
-    for (Index b = 0; b < k; ++b) {
-      for (Index a = p * height; a < std::min(k, (p + 1) * height); ++a)
-        gaps(a, b) = std::max((m(a, b) + m(b, a)) - (own[a] + own[b]), 0.0) / 2;
-    }
-  });
-  return gaps;
+  return gaps_from_means(std::move(means));
 }
 
 }  // namespace soft_clustering::detail

@@ -81,7 +81,7 @@ class Profiler {
       for (Share& share : shares) share.object = place[share.object];
     }
     anchors_ = references.part(rows);
-    if (anchors_->is_euclidean()) means_ = anchors_->means(balls_->centres.shares);
+    if (anchors_->is_euclidean()) means_ = anchors_->means(balls_->centres.shares, threads);
   }
 
   const Cells& cells() const { return cells_; }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "soft_clustering/dissimilarity/objects.hpp"
@@ -18,6 +19,9 @@ struct Centres {
   std::vector<double> offsets;
 };
 
+/// To read the entry of a K x n matrix that a share names, which is seldom in cache.
+inline constexpr double cycles_per_share = 50;
+
 /// All results are centres x objects, in units of `unit` squared.
 class MeanSquares {
  public:
@@ -25,35 +29,55 @@ class MeanSquares {
   MeanSquares(const Objects& anchors, double unit, const Threads& threads)
       : anchors_(anchors), per_unit_(1 / unit), threads_(threads) {}
 
-  /// From the anchors themselves. It sets the offsets, and may use the memory of `spare`.
-  Eigen::MatrixXd from_anchors(Centres& centres, Eigen::MatrixXd spare = {}) {
-    const bool direct = anchors_.is_euclidean();
-    Eigen::MatrixXd squares =
-        direct ? to_means(anchors_, *anchors_.means(centres.shares), std::move(spare))
-               : means_among(centres.shares);
-    centres.offsets.assign(centres.shares.size(), 0);
-    for (Index k = 0; k < squares.rows(); ++k) {
-      for (const auto& [i, weight] : centres.shares[k])
-        centres.offsets[k] += weight * squares(k, i) / (direct ? 1 : 2);
-    }
-    if (!direct) subtract(centres.offsets, squares);
+  /// The centres as objects, if the anchors are Euclidean.
+  std::unique_ptr<Objects> means(const Shares& shares) const {
+    return anchors_.is_euclidean() ? anchors_.means(shares, threads_) : nullptr;
+  }
+
+  /// From the anchors themselves. It sets the offsets.
+  Eigen::MatrixXd from_anchors(Centres& centres) {
+    Eigen::MatrixXd squares;
+    update(centres, means(centres.shares).get(), all_indices(std::ssize(centres.shares)), squares);
     return squares;
+  }
+
+  /// The same for the rows of the `moved` centres alone. `means` is what means() gave.
+  void update(Centres& centres, const Objects* means, const std::vector<Index>& moved,
+              Eigen::MatrixXd& squares) {
+    const Index k = std::ssize(centres.shares), n = anchors_.size();
+    if (squares.size() == 0) squares = large_matrix<double>(k, n);
+    centres.offsets.resize(k);
+    if (moved.empty()) return;
+    if (means) {
+      measure_to_means(anchors_, *means->part(moved), moved, squares);
+    } else {
+      average_among(centres.shares, moved, squares);
+    }
+    threads_.for_each(std::ssize(moved), cycles_per_share * n / k, [&](Index s) {
+      double offset = 0;
+      for (const auto& [i, weight] : centres.shares[moved[s]])
+        offset += weight * squares(moved[s], i) / (means ? 1 : 2);
+      centres.offsets[moved[s]] = offset;
+    });
+    if (!means) subtract(centres.offsets, moved, squares);
   }
 
   /// K x K, between the centres themselves.
   Eigen::MatrixXd between(Centres centres) {
-    if (!anchors_.is_euclidean())
-      return centre_gaps(centres.shares, from_anchors(centres), threads_);
-    const auto means = anchors_.means(centres.shares);
-    return to_means(*means, *means);
+    if (const auto own = means(centres.shares)) return from(*own, centres, own.get());
+    return centre_gaps(centres.shares, from_anchors(centres), threads_);
   }
 
   /// `means` may be those of these centres, if the caller keeps them.
   Eigen::MatrixXd from(const Objects& objects, const Centres& centres,
                        const Objects* means = nullptr) const {
-    if (anchors_.is_euclidean())
-      return to_means(objects, means ? *means : *anchors_.means(centres.shares));
-    Eigen::MatrixXd squares(std::ssize(centres.shares), objects.size());
+    const std::vector<Index> all = all_indices(std::ssize(centres.shares));
+    Eigen::MatrixXd squares = large_matrix<double>(std::ssize(all), objects.size());
+    if (anchors_.is_euclidean()) {
+      measure_to_means(objects, means ? *means : *anchors_.means(centres.shares, threads_), all,
+                       squares);
+      return squares;
+    }
     if (objects.size() <= most_lone_rows) {
       scan_rows(objects, anchors_, [&](Index i, PanelSpan<double> row) {
         square(row, objects.allows_unknown());
@@ -63,10 +87,10 @@ class MeanSquares {
       scan_strips(objects, anchors_, strip_tasks(objects, anchors_), threads_,
                   [&](Index /*task*/, Index row, PanelSpan<double> strip) {
                     square(strip, objects.allows_unknown());
-                    average(strip, centres.shares, row, squares);
+                    average(strip, centres.shares, all, row, squares);
                   });
     }
-    subtract(centres.offsets, squares);
+    subtract(centres.offsets, all, squares);
     return squares;
   }
 
@@ -121,22 +145,26 @@ class MeanSquares {
     }
   };
 
-  Eigen::MatrixXd to_means(const Objects& objects, const Objects& means,
-                           Eigen::MatrixXd squares = {}) const {
-    if (squares.rows() != means.size() || squares.cols() != objects.size())
-      squares = large_matrix<double>(means.size(), objects.size());
+  /// Fills the given `rows` of `squares`, one for each of the means.
+  void measure_to_means(const Objects& objects, const Objects& means,
+                        const std::vector<Index>& rows, Eigen::MatrixXd& squares) const {
     const double factor = std::min(anchors_.features().frame().unit * per_unit_, farthest);
     // `count` objects from `first`, with their entries for one mean side by side.
     const auto copy = [&](Index first, Index count, PanelSpan<double> found, Index step) {
-      constexpr Index tile = 64;  // means whose entries stay in the first cache
+      constexpr Index tile = 8;  // objects: one cache line to read, and few streams to write
       if (objects.allows_unknown())
         std::replace_if(found.data, found.column(0, found.cols), is_nan<double>, 0.0);
-      for (Index begin = 0; begin < means.size(); begin += tile) {
-        const Index end = std::min(begin + tile, means.size());
-        for (Index r = 0; r < count; ++r) {
-          double* own = &squares(0, first + r);
-          for (Index k = begin; k < end; ++k)
-            own[k] = std::min(found.data[k * step + r] * (factor * factor), farthest * farthest);
+      const double scale = factor * factor;
+      const Index stride = squares.rows();
+      for (Index begin = 0; begin < count; begin += tile) {
+        const Index size = std::min(tile, count - begin);
+        const double* from = found.data + begin;
+        double* to = &squares(0, first + begin);
+        for (const Index k : rows) {
+          SOFT_CLUSTERING_UNROLL
+          for (Index r = 0; r < size; ++r)
+            to[r * stride + k] = std::min(from[r] * scale, farthest * farthest);
+          from += step;
         }
       }
     };
@@ -149,7 +177,6 @@ class MeanSquares {
     } else {
       scan_strips(objects, means, strip_tasks(objects, means), threads_, copy_strip, true);
     }
-    return squares;
   }
 
   /// An unknown entry becomes -1.
@@ -159,10 +186,10 @@ class MeanSquares {
     simd::dispatch<Square>(strip.data, strip.cols * height, per_unit_);
   }
 
-  static void average(PanelSpan<double> strip, const Shares& shares, Index row,
-                      Eigen::MatrixXd& squares) {
+  static void average(PanelSpan<double> strip, const Shares& shares,
+                      const std::vector<Index>& centres, Index row, Eigen::MatrixXd& squares) {
     double means[height];
-    for (Index k = 0; k < squares.rows(); ++k) {
+    for (const Index k : centres) {
       simd::dispatch<Average>(strip.data, shares[k].data(), std::ssize(shares[k]), &means[0]);
       for (Index i = row; i < std::min(squares.cols(), row + height); ++i)
         squares(k, i) = means[i - row];
@@ -170,14 +197,15 @@ class MeanSquares {
   }
 
   /// Dissimilarities that are not Euclidean can give less than 0.
-  static void subtract(const std::vector<double>& offsets, Eigen::MatrixXd& squares) {
+  static void subtract(const std::vector<double>& offsets, const std::vector<Index>& centres,
+                       Eigen::MatrixXd& squares) {
     for (Index i = 0; i < squares.cols(); ++i) {
-      for (Index k = 0; k < squares.rows(); ++k)
-        squares(k, i) = std::max(squares(k, i) - offsets[k], 0.0);
+      for (const Index k : centres) squares(k, i) = std::max(squares(k, i) - offsets[k], 0.0);
     }
   }
 
-  Eigen::MatrixXd means_among(const Shares& shares) {
+  void average_among(const Shares& shares, const std::vector<Index>& centres,
+                     Eigen::MatrixXd& means) {
     const Index n = anchors_.size();
     if (among_.size() == 0) {
       among_ = Panels<double>(n, n);
@@ -187,11 +215,9 @@ class MeanSquares {
                     std::copy_n(strip.data, n * height, among_.span().column(row / height, 0));
                   });
     }
-    Eigen::MatrixXd means(std::ssize(shares), n);
     threads_.for_each(anchors_.n_panels(), static_cast<double>(n * height), [&](Index p) {
-      average(among_.span().panels(p, 1), shares, p * height, means);
+      average(among_.span().panels(p, 1), shares, centres, p * height, means);
     });
-    return means;
   }
 
   const Objects& anchors_;

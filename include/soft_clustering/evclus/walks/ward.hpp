@@ -16,8 +16,16 @@ inline Labels ward(Eigen::MatrixXd costs, std::vector<double> sizes, Index n_clu
   const Index n = costs.rows();
   std::vector<Index> closest(n), owner = all_indices(n);
   std::vector<double> cheapest(n);
+  std::vector<Index> open = owner;  // the groups that are left, ascending
   const auto find_closest = [&](Index a) {
-    cheapest[a] = costs(closest[a] = place_of_least(column(costs, a)), a);
+    const double* own = &costs(0, a);
+    Index best = a;
+    double least = never;
+    for (const Index c : open) {
+      if (own[c] < least) least = own[best = c];
+    }
+    closest[a] = best;
+    cheapest[a] = least;
   };
   for (Index a = 0; a < n; ++a) {
     for (Index b = 0; b < n; ++b)
@@ -28,18 +36,18 @@ inline Labels ward(Eigen::MatrixXd costs, std::vector<double> sizes, Index n_clu
     Interruption::poll();
     const Index a = place_of_least(cheapest);
     const Index b = closest[a];
-    for (Index c = 0; c < n; ++c) {
-      if (owner[c] != c || c == a || c == b) continue;
+    std::erase(open, b);
+    for (const Index c : open) {
+      if (c == a) continue;
       costs(c, a) = costs(a, c) = ((sizes[a] + sizes[c]) * costs(c, a) +
                                    (sizes[b] + sizes[c]) * costs(c, b) - sizes[c] * cheapest[a]) /
                                   (sizes[a] + sizes[b] + sizes[c]);
-      costs(b, c) = never;
     }
     sizes[a] += sizes[b];
-    costs(b, a) = cheapest[b] = never;
+    cheapest[b] = never;
     std::replace(owner.begin(), owner.end(), b, a);
-    for (Index c = 0; c < n; ++c) {
-      if (owner[c] == c && (c == a || closest[c] == a || closest[c] == b)) find_closest(c);
+    for (const Index c : open) {
+      if (c == a || closest[c] == a || closest[c] == b) find_closest(c);
     }
   }
   Labels labels(n);
