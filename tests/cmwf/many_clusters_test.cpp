@@ -95,6 +95,21 @@ TEST_CASE("many clusters: a wild row, too few distinct rows, and noise", "[cmwf]
   CHECK(fcm.fit(datasets::normal(1500, 16, random)).collapsed());
 }
 
+TEST_CASE("many clusters with missing cells, or among scattered rows", "[cmwf]") {
+  constexpr Index n = 1600, d = 12, k = 40;
+  const Dataset data = datasets::blobs(n, d, k, 0, 10);
+  MatrixXd gaps = data.x;
+  for (Index e = 0; e < gaps.size(); e += 13) gaps(e) = datasets::missing;
+  sc::CMWFFuzzyCMeans masked({.n_clusters = k, .random_state = 0, .allow_missing = true});
+  CHECK(sc::adjusted_rand_index(masked.fit(gaps).labels(), data.labels) > 0.99);
+
+  Random random(0);
+  MatrixXd littered(n + n / 10, d);
+  littered << data.x, GENERATE(10.0, 300.0) * datasets::normal(n / 10, d, random);
+  sc::CMWFFuzzyCMeans robust({.n_clusters = k, .random_state = 0, .noise_distance = 6.5});
+  CHECK(sc::adjusted_rand_index(robust.fit(littered).labels().head(n), data.labels) > 0.99);
+}
+
 TEST_CASE("looking ahead survives a row beyond the range of float", "[cmwf]") {
   Dataset data = datasets::blobs(1300, 20, 130, 0, 8);
   data.x(5, 2) = 1e60;

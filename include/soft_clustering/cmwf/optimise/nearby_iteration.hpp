@@ -141,7 +141,7 @@ LookAhead<T> look_ahead_among_rivals(const BlockScanner<T>& table, const BlockSc
   if (k < least_clusters || points.dims() < least_columns) return {};
   const bool whole = sample.points().rows() == points.range().total;
   const bool at_hand = points.settings().resident && points.ranks().size() == 1;
-  if (!has_many_round_clusters(table, k) || !(whole || at_hand)) return {};
+  if (!has_many_round_clusters(table, k) || !is_plain(table) || !(whole || at_hand)) return {};
   const auto nearby = std::make_shared<std::optional<NearbyIteration<T>>>();
   return {whole ? 0 : usual_iterations, [nearby, &rows = whole ? sample : table, &step, tol](
                                             const Matrix<T>& centers, const Matrix<T>* updated) {

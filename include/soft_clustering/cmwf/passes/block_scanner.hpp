@@ -50,6 +50,10 @@ class BlockScanner {
   const Points<T>& points() const { return points_; }
   const BlockGeometry<T>& geometry() const { return geometry_; }
   bool has_noise() const { return noise_distance_.has_value(); }
+  std::optional<double> noise_distance() const { return noise_distance_; }
+
+  /// What `measure` would give for the noise cluster.
+  T noise_cost() const { return noise_; }
 
   /// From now on these rows of this process, which ascend, have weight 0.
   void set_aside(std::vector<Index> rows) { aside_ = std::move(rows); }

@@ -12,11 +12,16 @@
 
 namespace soft_clustering::detail {
 
-/// Whether the shortcuts that are built on FloatRows apply.
+/// Whether the search among many clusters applies.
 template <class T>
 bool has_many_round_clusters(const BlockScanner<T>& sample, Index k) {
-  return k >= many_clusters && sample.geometry().traits().is_euclidean &&
-         !sample.points().masked() && !sample.has_noise();
+  return k >= many_clusters && sample.geometry().traits().is_euclidean;
+}
+
+/// Whether FloatRows tell all that the objective depends on.
+template <class T>
+bool is_plain(const BlockScanner<T>& sample) {
+  return !sample.points().masked() && !sample.has_noise();
 }
 
 /// The chosen ones of d x K centres, one to a row.
@@ -60,14 +65,15 @@ SOFT_CLUSTERING_INLINE void add_offset(const float* x, const float* origin, floa
   for (; f < d; ++f) sums[f] += weight * (x[f] - origin[f]);
 }
 
-/// The rows of a sample that have weight, scaled so that a typical one is near 1.
+/// The rows of a sample that have weight, scaled so that a typical one is near 1. A missing cell
+/// lies on the origin.
 struct FloatRows {
   static constexpr double reach = 0x1p40;  // leaves room for sums of squares
 
   template <class T>
   explicit FloatRows(const BlockScanner<T>& sample) : threads(sample.points().settings().threads) {
     const Points<T>& points = sample.points();
-    const PanelSpan<const T> x = points.upcoming(0, points.rows());
+    const PanelSpan<const T> x = points.upcoming(0, points.rows()).columns(0, points.dims());
     const Eigen::VectorXd all = sample.row_weights();
     std::vector<Index> kept;
     for (Index i = 0; i < all.size(); ++i) {

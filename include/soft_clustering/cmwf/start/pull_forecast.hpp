@@ -21,7 +21,7 @@ class PullForecast {
 
   PullForecast(const BlockScanner<T>& sample, Matrix<T> centers, Random& random)
       : rows_(sample.points(), draw_rows(sample.points(), enough_rows, random), {}),
-        scanner_(rows_.points(), sample.geometry(), std::nullopt),
+        scanner_(rows_.points(), sample.geometry(), sample.noise_distance()),
         prototypes_{std::move(centers)} {}
 
   /// The share of all weights g(u) that rows give to clusters other than their nearest. With many

@@ -34,20 +34,23 @@ class StartSearch {
   StartSearch(BlockScanner<T>& sample, FitContext<T>& context)
       : sample_(sample), context_(context), k_(context.options.n_clusters) {}
 
-  /// Greedy k-means++, or for many clusters, centres that need no further search. Fewer than K rows
-  /// if the sample has fewer distinct points.
+  /// Greedy k-means++, or for many clusters, good hard centres. Fewer than K rows if the sample has
+  /// fewer distinct points.
   Matrix<T> seeds() {
-    if (is_many()) {
-      return search_many_clusters(sample_, k_, context_.options.n_init, context_.random);
+    if (!is_many()) return greedy();
+    BlockScanner<T> rows = sample_.in(sample_.geometry());
+    if (sample_.has_noise()) {                    // whose rows must not take centres
+      constexpr double across_a_cluster = 2 * 2;  // squared, in noise distances
+      const Nearest nearest = find_nearest(sample_, {greedy()});
+      rows.also_set_aside(
+          [&](Index i) { return nearest.distance[i] > across_a_cluster * sample_.noise_cost(); });
     }
-    const Eigen::VectorXd odds = sample_.row_weights();
-    return rows_as_centers(sample_.points(),
-                           greedy_seeds(entries(odds), k_, costs(), context_.random));
+    return search_many_clusters(rows, k_, context_.options.n_init, context_.random);
   }
 
-  /// The best of n_init starts, of which `first` is one.
+  /// The best of n_init starts, of which `first` is one. Among many clusters it is the only one.
   PrototypeRun<T> best_run(const MembershipStep<T>& step, PrototypeRun<T> first) {
-    if (is_many()) return first;
+    if (is_many()) return is_plain(sample_) ? first : relocate(step, std::move(first));
     PrototypeRun<T> best = relocate(step, std::move(first));
     for (Index start = 1; start < context_.options.n_init && !cancelled(); ++start) {
       Matrix<T> centers = seeds();
@@ -72,6 +75,12 @@ class StartSearch {
   bool cancelled() const { return context_.monitor.cancelled(); }
 
   bool is_many() const { return has_many_round_clusters(sample_, k_); }
+
+  Matrix<T> greedy() {
+    const Eigen::VectorXd odds = sample_.row_weights();
+    return rows_as_centers(sample_.points(),
+                           greedy_seeds(entries(odds), k_, costs(), context_.random));
+  }
 
   CostColumns costs() {
     return [this](const std::vector<Index>& rows) {

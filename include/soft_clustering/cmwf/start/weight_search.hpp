@@ -32,12 +32,13 @@ class WeightSearch {
 
   /// The best start under the softest weight, from `rung` on, that keeps the centres apart.
   Start<T> climb(Index rung) {
-    if (many_) return {{seeds_}, rung_by_pull(rung)};
+    if (many_) rung = rung_by_pull(rung);
+    if (only_forecasts()) return {{seeds_}, rung};
     for (;; ++rung) {
       const MembershipStep<T> step = context_.ladder.step(rung);
       PrototypeRun<T> run = search_.settle(step, {seeds_});
       // Once the first weight has collapsed, one quick run tells whether another is worth a search.
-      const bool hopeless = rung > 0 && collapses(step, run.prototypes, rung);
+      const bool hopeless = (rung > 0 || many_) && collapses(step, run.prototypes, rung);
       if (!hopeless) run = search_.best_run(step, std::move(run));
       const bool fixed = context_.ladder.size == 1 || context_.monitor.cancelled();
       if (fixed || (!hopeless && !collapses(step, run.prototypes, rung))) {
@@ -54,8 +55,13 @@ class WeightSearch {
   bool noise_allows(Index rung) {
     WeightLadder<T>& ladder = context_.ladder;
     if (rung < ladder.n_safe || rung >= ladder.size) return rung < ladder.size;
-    ladder.n_safe = many_ ? first_rung_like_noise(rung) : rung + (trial_vouches_for(rung) ? 1 : 0);
-    if (ladder.n_safe == rung || many_) ladder.size = ladder.n_safe;
+    if (only_forecasts()) {
+      ladder.size = ladder.n_safe = first_rung_like_noise(rung);
+    } else if (trial_vouches_for(rung)) {
+      ladder.n_safe = rung + 1;
+    } else {
+      ladder.size = rung;
+    }
     return rung < ladder.size;
   }
 
@@ -66,6 +72,9 @@ class WeightSearch {
   static bool stands_out(double real, double by_chance) {
     return real > 2 * std::max(by_chance, few);
   }
+
+  /// Otherwise the seeds are rough, and need trial runs.
+  bool only_forecasts() const { return many_ && is_plain(sample_); }
 
   /// Once the first weight has to move, it moves on while that is safe and the pull does harm.
   Index rung_by_pull(Index rung) {
