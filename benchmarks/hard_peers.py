@@ -96,6 +96,7 @@ def wide_iterations() -> None:
     for n, d, k in ITERATION_SHAPES:
         x = embeddings(n, d, k)[0]
         m = FuzzyCMeans(k, random_state=0).fit(x).m_
+        assert m is not None
         compare(x, k, m)
         compare(x.astype(np.float32), k, m)
 
