@@ -99,6 +99,12 @@ class StartSearch {
       const Matrix<T>& centers = run.prototypes.centers;
       PrototypeRun<T> moved =
           settle(step, {failures == 0 ? swapped(centers, now) : split(centers, now)});
+      // Among many clusters, a soft weight would rather have a centre in the middle of all.
+      if (is_many() &&
+          sum(Service(weighted_distances(sample_, moved.prototypes)).first) > sum(now.first)) {
+        ++failures;
+        continue;
+      }
       failures = moved.objective < (1 - same_optimum) * run.objective ? 0 : failures + 1;
       if (moved.objective < run.objective) run = std::move(moved);
     }
