@@ -1,5 +1,6 @@
 // Built with -ffast-math, from two units that both include the whole library.
 #include <bit>
+#include <cmath>
 #include <cstdio>
 #include <soft_clustering/soft_clustering.hpp>
 
@@ -10,9 +11,11 @@ sc::Labels evclus_labels(const Eigen::MatrixXd& x);
 namespace {
 
 sc::Labels c_means_labels(const Eigen::MatrixXd& x) {
-  return sc::CMWFFuzzyCMeans({.n_clusters = 2, .random_state = 0}, sc::weights::G1(1.5))
-      .fit(x)
-      .labels();
+  const auto fcm =
+      sc::CMWFFuzzyCMeans({.n_clusters = 2, .random_state = 0}, sc::weights::G1(1.5)).fit(x);
+  const double ratio = (x(0) - fcm.centers()(0)) / (x(0) - fcm.centers()(1));
+  const double odds = fcm.memberships()(0, 1) / fcm.memberships()(0, 0);
+  return std::abs(odds / std::pow(ratio, 4) - 1) < 1e-9 ? fcm.labels() : sc::Labels::Zero(x.rows());
 }
 
 bool works(sc::Labels (*cluster)(const Eigen::MatrixXd&)) {

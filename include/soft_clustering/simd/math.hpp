@@ -75,12 +75,14 @@ struct Log2Series {
 template <class V>
 SOFT_CLUSTERING_INLINE V exp2(const V& x) {
   using T = typename V::Scalar;
+  const V least = T(std::numeric_limits<T>::min_exponent);
   const V shifted = x + rounder<T>;
-  const V whole = abs(shifted) - rounder<T>;  // abs keeps -ffast-math from cancelling the rounding
+  // abs keeps -ffast-math from cancelling the rounding, and max from rounding x as well.
+  const V whole = max(abs(shifted) - rounder<T>, least);
   const V f = x - whole;
   const V fraction = mul_add(polynomial<Exp2Series<T>>(f), f, 1);
   const V result = V::from_bits(fraction.bits() + (shifted.bits() << mantissa_bits<T>));
-  return if_less(x, T(std::numeric_limits<T>::min_exponent), T(0), result);
+  return if_less(x, least, T(0), result);
 }
 
 /// For x >= 0. log2(0) is -1e20, which stays finite through a multiplication.
