@@ -88,7 +88,7 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
                                     ? std::move(*known)
                                     : update_prototypes(scanner, scanner.geometry(), step, trial);
     const double fall = run.objective - update.objective;
-    const bool overshot = guessed && (fall < 0 || !update.idle.empty());
+    const bool overshot = guessed && (!is_finite(fall) || fall < 0 || !update.idle.empty());
     // An idle centre has no part in the objective, so moving it cannot raise that.
     const bool reseeded = !overshot && reseed(scanner, update.idle, update.prototypes);
     const bool slight = fall <= rules.tol * update.objective;

@@ -48,7 +48,7 @@ class NearbyIteration {
   static constexpr double glance = 1.0 / 32;
 
   /// A greater stiffness than this is mostly the effect of other centres' moves.
-  static constexpr float stiffest = 0.25F;
+  static constexpr float stiffest = 1;
 
   /// Each centre has its own Nesterov's extrapolation: most settle early, while a few travel on.
   struct Traveller {
@@ -111,6 +111,7 @@ class NearbyIteration {
   double advance(Index j, double least, Vector<float>& move) {
     Traveller& own = travellers_[j];
     move = contest_.share(j) * contest_.pull(j) + own.rest;
+    move /= 1 + own.stiffness;  // or the extrapolation would diverge
     own.speed = own.inertia() * own.speed + move;
     const float along = move.dot(own.speed);
     const double gain = contest_.total(j) * std::max(along, move.dot(move));
