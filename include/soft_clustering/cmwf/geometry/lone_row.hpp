@@ -41,10 +41,10 @@ struct LoneRowByProducts {
 template <bool ByProducts, bool Masked = false, class T>
 void lone_row_distances(PanelSpan<const std::type_identity_t<T>> x, const Matrix<T>& centers,
                         PanelSpan<T> out) {
-  using Kernel = std::conditional_t<ByProducts, LoneRowByProducts<T>,
-                                    simd::CombineRow<T, simd::SquaredDifference<Masked>>>;
+  using Distances = std::conditional_t<ByProducts, LoneRowByProducts<T>,
+                                       simd::CombineRow<T, simd::SquaredDifference<Masked>>>;
   std::vector<T> sums(2 * out.cols);
-  simd::dispatch<Kernel>(x.data, panel_rows<T>, x.cols, centers.data(), out.cols, sums.data());
+  simd::dispatch<Distances>(x.data, panel_rows<T>, x.cols, centers.data(), out.cols, sums.data());
   for (Index j = 0; j < out.cols; ++j) std::fill_n(out.column(0, j), panel_rows<T>, sums[j]);
 }
 
