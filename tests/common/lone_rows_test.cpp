@@ -18,7 +18,7 @@ void check_rows_against_batch(const MatrixXd& x,
 }  // namespace
 
 TEST_CASE("a predictor gives a lone row what the model gives a batch", "[cmwf]") {
-  const auto [d, k] = GENERATE(table<Index, Index>({{2, 3}, {7, 21}, {45, 5}, {45, 21}}));
+  const auto [d, k] = GENERATE(table<Index, Index>({{2, 3}, {7, 21}, {45, 5}, {45, 93}}));
   const bool gaps = GENERATE(false, true);
   CAPTURE(d, k, gaps);
   Random random(d);

@@ -22,7 +22,7 @@ struct Euclidean : MeanCenters {
       if (block.lone)
         return detail::lone_row_distances<false, true>(block.x, prototypes.centers, block.values);
       simd::combine<simd::SquaredDifference<true>>(block.x, centers, block.values);
-    } else if (block.x.cols >= wide && block.values.cols >= many) {
+    } else if (is_wide(block.x.cols, block.values.cols)) {
       if (block.lone)
         return detail::lone_row_distances<by_products>(block.x, prototypes.centers, block.values);
       detail::wide_distances<by_products>(block.x, prototypes.centers, block.values);
@@ -34,8 +34,8 @@ struct Euclidean : MeanCenters {
   }
 
  private:
-  /// Below either, the tiles cost more to set up than they save.
-  static constexpr Index wide = 32, many = 12;
+  /// Otherwise the tiles cost more to set up than they save.
+  static bool is_wide(Index d, Index k) { return d >= 32 && k >= 12 && d * k >= 4096; }
 };
 
 }  // namespace geometry
