@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -17,7 +19,12 @@ class PullForecast {
   static constexpr double collapsing = 0.25;
 
   /// Centres that are pulled only this much stay where they are, and settle in a few iterations.
-  static constexpr double harmless = 0.05;
+  /// One with few rows is held less firmly, and the forecast flatters it, since each row has drawn
+  /// it nearer.
+  static double harmless(double rows_for_each_cluster) {
+    constexpr double with_many_rows = 0.05, many_rows = 64;
+    return with_many_rows * std::sqrt(std::min(rows_for_each_cluster / many_rows, 1.0));
+  }
 
   PullForecast(const BlockScanner<T>& sample, Matrix<T> centers, Random& random)
       : rows_(sample.points(), draw_rows(sample.points(), enough_rows, random), {}),

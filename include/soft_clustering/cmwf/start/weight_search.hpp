@@ -81,8 +81,10 @@ class WeightSearch {
     using Forecast = PullForecast<T>;
     if (context_.ladder.size == 1) return rung;
     Forecast forecast(sample_, seeds_, context_.random);
+    const double harmless =
+        Forecast::harmless(static_cast<double>(sample_.points().rows()) / seeds_.rows());
     for (;; ++rung) {
-      const double limit = rung == 0 ? Forecast::collapsing : Forecast::harmless;
+      const double limit = rung == 0 ? Forecast::collapsing : harmless;
       if (forecast.pull(context_.ladder.step(rung)) <= limit || !noise_allows(rung + 1)) {
         return rung;
       }
