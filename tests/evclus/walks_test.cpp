@@ -201,3 +201,21 @@ TEST_CASE("only clusters that touch become focal pairs", "[evclus]") {
   CHECK(between(0, 5) > 0.2);
   CHECK(between(1, 6) > 0.2);
 }
+
+TEST_CASE("a start that is taken for exact has the stress that it reports", "[evclus]") {
+  Random random(0);
+  MatrixXd x = three_gaussians(150, 3, random, 3).x;
+  x(7, 2) = 500;
+  sc::EVCLUSOptions options{.n_clusters = 3, .random_state = 0};
+  if (GENERATE(false, true)) options.focal_sets = sc::FocalSets().with_empty_set();
+  const auto taken = sc::EVCLUS(options).fit(x);
+  CHECK(taken.stress() < 1e-12);
+  for (const sc::ShepardPoint& point : taken.shepard(x)) {
+    REQUIRE(point.conflict == Approx(point.scaled).margin(1e-9));
+  }
+  options.tol = 0;  // which evaluates every step
+  options.max_iter = 3;
+  const auto evaluated = sc::EVCLUS(options).fit(x);
+  CHECK(evaluated.stress() < 1e-12);
+  CHECK(gap(evaluated.masses(), taken.masses()) < 1e-6);
+}
