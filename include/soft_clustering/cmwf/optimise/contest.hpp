@@ -116,7 +116,8 @@ class Contest {
                        });
       }
       for (Index s = 0; s < std::ssize(part.stale); s += height) {
-        weigh(std::span(part.stale).subspan(s, std::min(height, std::ssize(part.stale) - s)), part);
+        weigh(std::span(part.stale).subspan(s, std::min<Index>(height, std::ssize(part.stale) - s)),
+              part);
       }
     });
     Index count = 0;
@@ -177,8 +178,9 @@ class Contest {
   }
 
   void weigh(std::span<const Index> listed, Part& part) {
+    const auto n_listed = static_cast<Index>(listed.size());
     T row_weights[height] = {};
-    for (Index s = 0; s < std::ssize(listed); ++s) {
+    for (Index s = 0; s < n_listed; ++s) {
       row_weights[s] = static_cast<T>(rows_.weights[listed[s]]);
     }
     const PanelSpan<T> values = part.values.span();
@@ -191,7 +193,7 @@ class Contest {
       }
       ++fresh;
     }
-    part.objective += step_({values, row_weights, part.scratch.data(), false, std::ssize(listed)});
+    part.objective += step_({values, row_weights, part.scratch.data(), false, n_listed});
     note_changes(listed, part);
   }
 

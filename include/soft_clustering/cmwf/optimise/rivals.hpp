@@ -47,7 +47,7 @@ struct FindRivals {
       std::int32_t keys[n_rivals][lanes];
       SOFT_CLUSTERING_UNROLL
       for (int r = 0; r < n_rivals; ++r) __builtin_memcpy(keys[r], &least[r], Bytes);
-      for (Index i = 0; i < std::min(lanes, std::ssize(rivals) - row); ++i) {
+      for (Index i = 0; i < std::min<Index>(lanes, std::ssize(rivals) - row); ++i) {
         for (int r = 0; r < n_rivals; ++r) rivals[row + i][r] = keys[r][i] & low;
       }
     }
@@ -68,7 +68,7 @@ struct RivalDistances {
     const Index whole = d - d % V::size;
     for (const Index& i : listed) {
       const float* x = rows.data() + i * d;
-      const float* later = rows.data() + (&i)[std::min(lookahead, &listed.back() - &i)] * d;
+      const float* later = rows.data() + (&i)[std::min<Index>(lookahead, &listed.back() - &i)] * d;
       const Rivals& rivals = all_rivals[i];
       typename V::Native sums[n_rivals] = {};
       for (Index f = 0; f < whole; f += V::size) {
