@@ -95,6 +95,21 @@ TEST_CASE("many clusters: a wild row, too few distinct rows, and noise", "[cmwf]
   CHECK(fcm.fit(datasets::normal(1500, 16, random)).collapsed());
 }
 
+TEST_CASE("a slow collapse of many clusters is found on the sample", "[cmwf]") {
+  const Dataset data = datasets::blobs(9000, 64, 32, 0, 24);
+  Index on_table = 0;
+  const double least_on_table =
+      0.6 * sc::CMWFModel<>{.centers = data.x.topRows(32)}.predict(data.x).objective;
+  const auto count = [&](const sc::Progress& progress) {
+    on_table += progress.objective > least_on_table ? 1 : 0;
+    return true;
+  };
+  sc::CMWFFuzzyCMeans fcm({.n_clusters = 32, .random_state = 0, .observer = count});
+  CHECK(fcm.fit(data.x).labels() == data.labels);
+  CHECK(fcm.weight().m() < 2);
+  CHECK(on_table == fcm.n_iter());
+}
+
 TEST_CASE("many clusters with missing cells, or among scattered rows", "[cmwf]") {
   constexpr Index n = 1600, d = 12, k = 40;
   const Dataset data = datasets::blobs(n, d, k, 0, 10);

@@ -19,6 +19,7 @@ struct FitContext {
   WeightLadder<T> ladder;
   Monitor monitor;
   Random random;
+  bool samples_all_rows = false;
 };
 
 /// Far enough to tell one optimum from another.

@@ -17,6 +17,7 @@ class StartFinder {
   StartFinder(BlockScanner<T>& table, BlockScanner<T>& sample, const BlockGeometry<T>& round,
               FitContext<T>& context)
       : table_(table), sample_(sample), round_(sample.in(round)), context_(context) {
+    context.samples_all_rows = sample.points().rows() == table.points().range().total;
     if (!context.options.init_centers) seeds_ = StartSearch<T>(round_, context).seeds();
   }
 
@@ -49,7 +50,7 @@ class StartFinder {
     sample_.set_aside({});
     has_rare_group_ = false;
     if (start.fence == FencedStart<T>().fence || context_.monitor.cancelled()) return;
-    if (start.holds_sample && (samples_all_rows() || holds_table(start))) return;
+    if (start.holds_sample && (context_.samples_all_rows || holds_table(start))) return;
     BlockScanner<T> table = table_.in(round_.geometry());
     std::vector<Index> outliers = rows_beyond(table, start.prototypes, start.fence);
     if (ranks().total(static_cast<double>(outliers.size())) == 0) return;
@@ -87,8 +88,6 @@ class StartFinder {
 
  private:
   const Collective& ranks() const { return table_.points().ranks(); }
-
-  bool samples_all_rows() const { return sample_.points().rows() == table_.points().range().total; }
 
   /// Whether no row is beyond the fence. The first iteration tells, so a clean table costs no pass.
   bool holds_table(FencedStart<T>& start) {

@@ -84,11 +84,18 @@ class WeightSearch {
     const double harmless =
         Forecast::harmless(static_cast<double>(sample_.points().rows()) / seeds_.rows());
     for (;; ++rung) {
-      const double limit = rung == 0 ? Forecast::collapsing : harmless;
-      if (forecast.pull(context_.ladder.step(rung)) <= limit || !noise_allows(rung + 1)) {
-        return rung;
-      }
+      const MembershipStep<T> step = context_.ladder.step(rung);
+      const double pull = forecast.pull(step);
+      const bool holds =
+          pull <= harmless || (rung == 0 && pull <= Forecast::collapsing && survives_trial(step));
+      if (holds || !noise_allows(rung + 1)) return rung;
     }
+  }
+
+  /// A slow collapse is found far sooner on a sample. If that has all rows, the run itself tells.
+  bool survives_trial(const MembershipStep<T>& step) {
+    return context_.samples_all_rows ||
+           !collapses(step, search_.settle(step, {seeds_}).prototypes, 0);
   }
 
   /// Whether this rung leaves shuffled data looking like noise, or else far less clustered than the
