@@ -134,22 +134,68 @@ TEST_CASE("looking ahead survives a row beyond the range of float", "[cmwf]") {
   CHECK(sc::adjusted_rand_index(fcm.labels(), data.labels) > 0.99);
 }
 
-TEST_CASE("a row's rivals are its nearest clusters, in order", "[cmwf]") {
+TEST_CASE("a row's rivals are its nearest clusters, and the others act as one", "[cmwf]") {
   using namespace sc::detail;
+  constexpr Index n = 70, k = 150, first_offer = 5;
   Random random(0);
-  MatrixXd distances(70, 150);
-  for (Index i = 0; i < distances.rows(); ++i) {
-    const std::vector<Index> ranks = order_by(datasets::normal(150, 1, random));
-    for (Index j = 0; j < 150; ++j) distances(i, j) = static_cast<double>(ranks[j]);
+  MatrixXd distances(n, k);
+  for (Index i = 0; i < n; ++i) {
+    const std::vector<Index> ranks = order_by(datasets::normal(k, 1, random));
+    for (Index j = 0; j < k; ++j) distances(i, j) = 100 + static_cast<double>(ranks[j]);
   }
-  const Panels<float> panels(distances);
+  const double m = GENERATE(1.1, 2.0);
+  const sc::weights::G1 weight(m);
   at_every_vector_size([&] {
-    std::vector<Rivals> rivals(distances.rows());
-    simd::dispatch<FindRivals>(panels.span(), std::span(rivals));
-    for (Index i = 0; i < distances.rows(); ++i) {
-      for (int r = 0; r < n_rivals; ++r) REQUIRE(distances(i, rivals[i][r]) == r);
+    const Panels<float> panels(distances);
+    std::vector<Rivals> rows(n);
+    for (const Index count : {first_offer, k}) {
+      admit_rivals(rows, all_indices(count), panels.span().columns(0, count), [](Index, int) {});
+    }
+    const float q = tail_exponent(make_step<float>(weight)).value_or(0);
+    const std::vector<float> joint = far_distances(rows, panels.span(), q);
+    for (Index i = 0; i < n; ++i) {
+      const auto odds = [&](double distance) { return std::pow(distance / 100, 1 / (1 - m)); };
+      double beyond = 0;
+      for (Index j = 0; j < k; ++j) {
+        REQUIRE(rows[i].has(j) == (distances(i, j) < 100 + n_rivals));
+        beyond += rows[i].has(j) ? 0 : odds(distances(i, j));
+      }
+      REQUIRE(odds(joint[i]) == Approx(beyond).epsilon(1e-4));
     }
   });
+  CHECK_FALSE(tail_exponent(make_step<double>(sc::weights::G6())));
+}
+
+TEST_CASE("the merges that are kept from round to round are Ward's cheapest", "[cmwf]") {
+  using namespace sc::detail;
+  Random random(0);
+  MatrixXd centers = datasets::normal(5, 90, random);
+  std::vector<double> weights;
+  for (Index j = 0; j < centers.cols(); ++j) weights.push_back(1 + 20 * random.uniform());
+  WardMerges merges(centers.cols());
+  for (Index size = centers.cols(); size > 40; --size) {
+    const auto cost = [&](Index a, Index b) {
+      return (centers.col(a) - centers.col(b)).squaredNorm() / (1 / weights[a] + 1 / weights[b]);
+    };
+    double least = cost(0, 1);
+    for (Index a = 0; a < size; ++a) {
+      for (Index b = 0; b < a; ++b) least = std::min(least, cost(a, b));
+    }
+    merges.update(centers.leftCols(size).cast<float>(), weights, Threads());
+    const auto [one, other] = merges.cheapest(1).at(0);
+    REQUIRE(cost(one, other) == Approx(least).epsilon(1e-4));
+
+    const Index kept = std::min(one, other), spare = std::max(one, other), last = size - 1;
+    weights[kept] += weights[spare];
+    centers.col(kept) += weights[spare] / weights[kept] * (centers.col(spare) - centers.col(kept));
+    centers.col(spare) = centers.col(last);
+    weights[spare] = weights[last];
+    std::vector<int> place(size);
+    std::iota(place.begin(), place.end(), 0);
+    place[last] = static_cast<int>(spare);
+    place[spare] = static_cast<int>(kept);
+    merges.renumber(place);
+  }
 }
 
 TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", "[cmwf]") {
@@ -184,7 +230,7 @@ TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", 
 
 TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
   using namespace sc::detail;
-  const MatrixXd x = datasets::blobs(1300, 37, 130, 0, 5).x;
+  const MatrixXd x = datasets::blobs(1300, GENERATE(6, 37), 130, 0, 5).x;
   const StridedSource<double> source(x);
   const Points<double> points(source, {}, {false, true, Threads()});
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
@@ -198,8 +244,7 @@ TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
   };
   const PrototypeRun<double> plain = run({});
   at_every_vector_size([&] {
-    const PrototypeRun<double> fast =
-        run(look_ahead_among_rivals(scanner, scanner, step, 130, 1e-8));
+    const PrototypeRun<double> fast = run(look_ahead_among_rivals(scanner, true, step, 130, 1e-8));
     CHECK(fast.objective < 1.001 * plain.objective);  // the two may end in different optima
     const PrototypeRun<double> further =
         descend(scanner, step, fast.prototypes, {10, 0, false}, monitor);

@@ -50,6 +50,7 @@ class CMWFFit {
   CMWFOutcome<T> run() {
     const Sample<T> drawn = draw_sample();
     BlockScanner<T> sample(drawn.points(), table_.geometry(), options_.noise_distance);
+    context_.samples_all_rows = drawn.points().rows() == points_.range().total;
     const SharedGeometry<T> round = round_geometry(drawn);
     StartFinder<T> finder(table_, sample, *round, context_);
     // Centres that the sample kept apart may still merge on all rows. Then the weight moves on.
@@ -82,8 +83,9 @@ class CMWFFit {
                            FencedStart<T> start) {
     // From given centres, users expect the optimum that the textbook iteration reaches.
     const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
-    const LookAhead<T> look_ahead =
-        look_ahead_among_rivals(table_, sample, step, options_.n_clusters, options_.tol);
+    const bool whole = context_.samples_all_rows;
+    const LookAhead<T> look_ahead = look_ahead_among_rivals(whole ? sample : table_, whole, step,
+                                                            options_.n_clusters, options_.tol);
     return descend(table_, step, std::move(start.prototypes), rules, context_.monitor, look_ahead,
                    std::move(start.first_update));
   }

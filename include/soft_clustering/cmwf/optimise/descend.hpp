@@ -63,8 +63,9 @@ template <class T>
 struct LookAhead {
   Index after = std::numeric_limits<Index>::max();  // iterations
 
-  /// Takes centres, and their update if that is known.
-  std::function<Guess<T>(const Matrix<T>& centers, const Matrix<T>* updated)> guess{};
+  /// Takes centres, and their update if that is known. That may show it that it cannot help.
+  std::function<std::optional<Guess<T>>(const Matrix<T>& centers, const Matrix<T>* updated)>
+      guess{};
 };
 
 /// If the rules extrapolate, it is by momentum until `look_ahead` takes over. A guess that raises
@@ -76,13 +77,14 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
                         std::optional<PrototypeUpdate<T>> known = {}) {
   const Points<T>& points = scanner.points();
   if (rules.extrapolate && look_ahead.after == 0 && !known) {
-    trial.centers = look_ahead.guess(trial.centers, nullptr).centers;
+    trial.centers = look_ahead.guess(trial.centers, nullptr).value().centers;
     scanner.geometry().project(trial.centers);
   }
   PrototypeRun<T> run{trial};
   Momentum momentum;
   bool guessed = false;
-  Index chances = 2;  // that the look-ahead has left to overshoot
+  constexpr Index most_chances = 2;  // for the look-ahead to overshoot in a row
+  Index chances = most_chances;
   while (run.n_iter < rules.max_iter) {
     PrototypeUpdate<T> update = known && run.n_iter == 0
                                     ? std::move(*known)
@@ -97,18 +99,21 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
     const bool guesses = rules.extrapolate && !slight && !overshot && !reseeded;
     const Matrix<T> last = std::move(trial.centers);
     trial = overshot ? run.prototypes : update.prototypes;
-    if (overshot && !momentum.is_on()) --chances;
-    const bool looks_ahead = guesses && chances > 0 && run.n_iter >= look_ahead.after;
-    if (!guesses || looks_ahead) momentum.stop();
-    if (looks_ahead) {
-      Guess<T> guess = look_ahead.guess(last, &trial.centers);
-      trial.centers = std::move(guess.centers);
-      settled = guess.is_slight;
+    if (guessed && !momentum.is_on()) chances = overshot ? chances - 1 : most_chances;
+    std::optional<Guess<T>> guess;
+    if (guesses && chances > 0 && run.n_iter >= look_ahead.after) {
+      guess = look_ahead.guess(last, &trial.centers);
+      if (!guess) chances = 0;
+    }
+    if (!guesses || guess) momentum.stop();
+    if (guess) {
+      trial.centers = std::move(guess->centers);
+      settled = guess->is_slight;
     } else if (guesses && run.n_iter > 0) {
       trial.centers += static_cast<T>(momentum.after(fall)) *
                        (update.prototypes.centers - run.prototypes.centers);
     }
-    guessed = looks_ahead || momentum.is_on();
+    guessed = guess || momentum.is_on();
     if (guessed) scanner.geometry().project(trial.centers);
     if (!overshot) {
       run.prototypes = std::move(update.prototypes);

@@ -24,11 +24,14 @@ class NearbyIteration {
         slight_(margin * std::max(tol, least_tol) * contest_.first_objective() / size()) {}
 
   /// Without `updated`, the other rows have no pull.
-  Guess<T> operator()(const Matrix<T>& centers, const Matrix<T>* updated) {
+  std::optional<Guess<T>> operator()(const Matrix<T>& centers, const Matrix<T>* updated) {
     const Matrix<float> start = rows_.enter(centers);
-    if (updated != nullptr) measure_rest(start, rows_.enter(Matrix<T>(*updated - centers)));
+    if (updated != nullptr) {
+      const double rest = measure_rest(start, rows_.enter(Matrix<T>(*updated - centers)));
+      if (rest > most_rest * contest_.first_objective()) return std::nullopt;
+    }
     const double gain = settle();
-    return {centers + rows_.leave<T>(contest_.centers() - start), gain <= slight_ * size()};
+    return Guess<T>{centers + rows_.leave<T>(contest_.centers() - start), gain <= slight_ * size()};
   }
 
  private:
@@ -41,14 +44,14 @@ class NearbyIteration {
   /// Iterations from one search for new rivals to the next.
   static constexpr Index period = 4;
 
-  /// Weighing each row this often for each cluster takes about as long as ten exact iterations.
+  /// Weighing each row this often for each cluster takes as long as some exact iterations.
   static constexpr double most_visits = 0.4;
 
   /// Finding that a row needs no weighing costs about this share of weighing it.
   static constexpr double glance = 1.0 / 32;
 
-  /// A greater stiffness than this is mostly the effect of other centres' moves.
-  static constexpr float stiffest = 1;
+  /// Where the rest alone would gain more of the objective, as in a collapse, it cannot be held.
+  static constexpr double most_rest = 1e-3;
 
   /// Each centre has its own Nesterov's extrapolation: most settle early, while a few travel on.
   struct Traveller {
@@ -58,31 +61,23 @@ class NearbyIteration {
 
     Vector<float> speed;
     float streak = 0;
-    Vector<float> rest;   // the exact move, less that among rivals
-    float stiffness = 0;  // how much of a move the rest takes back
-    Vector<float> measured_at, measured_rest;
+    Vector<float> rest;  // the exact move, less that among rivals
   };
 
   Index size() const { return std::ssize(travellers_); }
 
-  /// The stiffness is the secant between two exact iterations. Without it a centre that its own
-  /// rows hardly hold would swing to and fro.
-  void measure_rest(const Matrix<float>& start, const Matrix<float>& exact) {
+  /// Returns what it would gain.
+  double measure_rest(const Matrix<float>& start, const Matrix<float>& exact) {
     for (Index j = 0; j < size(); ++j) contest_.move(j, start.col(j) - contest_.centers().col(j));
     contest_.catch_up(true);
+    double gain = 0;
     for (Index j = 0; j < size(); ++j) {
       Traveller& own = travellers_[j];
       own.rest = exact.col(j) - contest_.share(j) * contest_.pull(j);
-      if (own.measured_at.size() > 0) {
-        const Vector<float> way = start.col(j) - own.measured_at;
-        const float length = way.dot(way);
-        const float loss = way.dot(own.measured_rest) - way.dot(own.rest);
-        if (length > 0) own.stiffness = std::clamp(loss / length, 0.0F, stiffest);
-      }
-      own.measured_at = start.col(j);
-      own.measured_rest = own.rest;
+      gain += contest_.total(j) * own.rest.squaredNorm();
       own.streak = 0;
     }
+    return gain;
   }
 
   /// Returns about what the objective gains.
@@ -111,14 +106,12 @@ class NearbyIteration {
   double advance(Index j, double least, Vector<float>& move) {
     Traveller& own = travellers_[j];
     move = contest_.share(j) * contest_.pull(j) + own.rest;
-    move /= 1 + own.stiffness;  // or the extrapolation would diverge
     own.speed = own.inertia() * own.speed + move;
     const float along = move.dot(own.speed);
     const double gain = contest_.total(j) * std::max(along, move.dot(move));
     own.streak = along > 0 && gain > least ? own.streak + 1 : 0;
     if (gain <= least) return gain;
     move = own.inertia() * own.speed + move;
-    own.rest = -own.stiffness * move + own.rest;
     contest_.move(j, move);
     return gain;
   }
@@ -129,23 +122,22 @@ class NearbyIteration {
   double slight_;  // a gain that one centre need not take
 };
 
-/// Where it applies: at once if the sample is the whole table, and otherwise only once the run has
-/// proved slow, since it copies the table.
+/// Where it applies. `rows` are all of the table's. It starts at once if they are the search's
+/// sample, and otherwise only once the run has proved slow, since it copies them.
 template <class T>
-LookAhead<T> look_ahead_among_rivals(const BlockScanner<T>& table, const BlockScanner<T>& sample,
+LookAhead<T> look_ahead_among_rivals(const BlockScanner<T>& rows, bool is_sample,
                                      const MembershipStep<T>& step, Index k, double tol) {
   constexpr Index usual_iterations = 2;  // from a good start, where clusters are distinct
-  // With fewer clusters an exact iteration costs little more, and with fewer columns the rows
-  // beyond the rivals pull too much to be held fixed.
-  constexpr Index least_clusters = 128, least_columns = 16;
-  const Points<T>& points = table.points();
-  if (k < least_clusters || points.dims() < least_columns) return {};
-  const bool whole = sample.points().rows() == points.range().total;
+  // With fewer clusters an exact iteration costs little more. With fewer columns the rest may be
+  // large, so it has to be measured first.
+  constexpr Index least_clusters = 128, many_columns = 16;
+  const Points<T>& points = rows.points();
   const bool at_hand = points.settings().resident && points.ranks().size() == 1;
-  if (!has_many_round_clusters(table, k) || !is_plain(table) || !(whole || at_hand)) return {};
+  if (k < least_clusters || !has_many_round_clusters(rows, k) || !is_plain(rows) || !at_hand)
+    return {};
   const auto nearby = std::make_shared<std::optional<NearbyIteration<T>>>();
-  return {whole ? 0 : usual_iterations, [nearby, &rows = whole ? sample : table, &step, tol](
-                                            const Matrix<T>& centers, const Matrix<T>* updated) {
+  return {is_sample && points.dims() >= many_columns ? 0 : usual_iterations,
+          [nearby, &rows, &step, tol](const Matrix<T>& centers, const Matrix<T>* updated) {
             if (!*nearby) nearby->emplace(rows, step, centers, tol);
             return (**nearby)(centers, updated);
           }};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "soft_clustering/cmwf/geometry/wide_distances.hpp"
@@ -115,6 +116,30 @@ struct FloatRows {
   template <class T>
   Matrix<T> leave(const Matrix<float>& centers) const {
     return centers.transpose().template cast<T>() * static_cast<T>(unit);
+  }
+
+  Index n_panels() const { return panels.span().count; }
+
+  /// Into how many runs of panels to cut work on all rows.
+  Index tasks(double cycles_for_row) const {
+    return task_count(n_panels(), cycles_for_row * static_cast<double>(n));
+  }
+
+  /// Where the rows of such a run begin and end.
+  std::pair<Index, Index> rows_of(const Task& task) const {
+    return {task.begin * panel_rows<float>, std::min(task.end * panel_rows<float>, n)};
+  }
+
+  /// Calls visit(first_row, count, distances) for blocks of them, if there are any centres.
+  void scan(const Task& task, const Matrix<float>& centers,
+            const std::function<void(Index, Index, PanelSpan<float>)>& visit) const {
+    if (centers.rows() == 0) return;
+    scan_distances(panels.span().panels(task.begin, task.end - task.begin), centers, Threads(1),
+                   [&](Index offset, PanelSpan<float> distances) {
+                     const Index first = rows_of(task).first + offset;
+                     visit(first, std::min(distances.count * panel_rows<float>, n - first),
+                           distances);
+                   });
   }
 
   template <class T>

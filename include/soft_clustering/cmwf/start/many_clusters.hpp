@@ -9,6 +9,7 @@
 
 #include "soft_clustering/cmwf/optimise/descend.hpp"
 #include "soft_clustering/cmwf/start/hard_clusters.hpp"
+#include "soft_clustering/cmwf/start/ward_merges.hpp"
 #include "soft_clustering/core/seeding.hpp"
 
 namespace soft_clustering::detail {
@@ -16,22 +17,6 @@ namespace soft_clustering::detail {
 /// How far towards one of its rows a split cluster's second centre starts: enough to break the tie,
 /// and too little to lose the other rows.
 inline constexpr double split_offset = 0.2;
-
-/// Turns the distance d of two clusters into the cost of merging them, d / (1 / w_a + 1 / w_b).
-struct WardCosts {
-  template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(PanelSpan<float> apart, const float* inverse_of_rows,
-                                         const float* inverse_of_columns) {
-    using V = simd::Pack<float, Bytes>;
-    for (Index row = 0; row < apart.count * panel_rows<float>; row += V::size) {
-      const V own = V::load(inverse_of_rows + row);
-      float* cell = &apart(row, 0);
-      for (Index b = 0; b < apart.cols; ++b, cell += panel_rows<float>) {
-        (V::load(cell) / (own + inverse_of_columns[b])).store(cell);
-      }
-    }
-  }
-};
 
 class ManyClusterSearch {
  public:
@@ -43,18 +28,20 @@ class ManyClusterSearch {
   Matrix<float> best(Index patience) {
     seed();
     if (clusters_.size() < k_) return clusters_.centers();
-    shrink();
-    HardClusters best = clusters_;
-    double least = sum(clusters_.row_costs());
-    for (Index round = 0, failures = 0; round < most_rounds && failures < patience; ++round) {
-      split_costliest();
+    clusters_.iterate();
+    Matrix<float> best;
+    double least = std::numeric_limits<double>::max();
+    for (Index round = 0, failures = 0; round <= most_rounds && (round == 0 || failures < patience);
+         ++round) {
+      if (round > 0) split_costliest();
       shrink();
       const double cost = sum(clusters_.row_costs());
       failures = cost < (1 - slight / static_cast<double>(k_)) * least ? 0 : failures + 1;
-      if (cost < least) std::tie(best, least) = std::pair(clusters_, cost);
+      if (cost >= least) continue;
+      clusters_.move_to_means();
+      std::tie(best, least) = std::pair(clusters_.centers(), cost);
     }
-    best.move_to_means();
-    return best.centers();
+    return best;
   }
 
  private:
@@ -78,7 +65,6 @@ class ManyClusterSearch {
       clusters_.add(drawn);
       odds = clusters_.row_costs();
     }
-    clusters_.iterate();
   }
 
   Matrix<float> distinct_rows(std::vector<Index> drawn) const {
@@ -98,7 +84,7 @@ class ManyClusterSearch {
 
   /// Each gets a second centre, towards one of its badly served rows.
   void split_costliest() {
-    const std::vector<double> costs = clusters_.row_costs();
+    const std::vector<double>& costs = clusters_.row_costs();
     const std::vector<double> totals = clusters_.totals(costs);
     const std::vector<Index> order = order_by(-as_vector(totals, totals.size()));
     std::vector<double> left(totals.size());
@@ -121,49 +107,14 @@ class ManyClusterSearch {
 
   /// Merges down to K clusters, by Ward's criterion, and lets those settle.
   void shrink() {
-    std::vector<Index> moved = clusters_.move_to_means();
+    WardMerges merges(clusters_.size());
     while (clusters_.size() > k_) {
-      clusters_.mark_changed(moved);
-      clusters_.merge(cheapest_merges());
-      moved = clusters_.move_to_means();
+      clusters_.move_to_means();
+      merges.update(clusters_.centers(), clusters_.totals(rows_.weights), rows_.threads);
+      merges.renumber(clusters_.merge(merges.cheapest(clusters_.size() - k_)));
     }
-    clusters_.mark_changed(moved);
     clusters_.iterate();
     clusters_.iterate();
-  }
-
-  /// Disjoint pairs among the cheapest that are still needed.
-  std::vector<std::pair<Index, Index>> cheapest_merges() const {
-    const Index size = clusters_.size();
-    const Matrix<float> centers = as_rows(clusters_.centers(), all_indices(size));
-    const Panels<float> panels(centers.cast<double>());
-    const Index padded = panels.span().count * panel_rows<float>;
-    constexpr double lightest = 0x1p-100;  // a cluster without rows then merges for about nothing
-    std::vector<float> inverse, gains(padded), partner(padded);
-    for (const double weight : clusters_.totals(rows_.weights)) {
-      inverse.push_back(static_cast<float>(1 / std::max(weight, lightest)));
-    }
-    inverse.resize(padded, 1);
-    scan_distances(panels.span(), centers, rows_.threads, [&](Index first, PanelSpan<float> apart) {
-      simd::dispatch<WardCosts>(apart, &inverse[first], inverse.data());
-      for (Index a = first; a < std::min(first + apart.count * panel_rows<float>, size); ++a) {
-        apart(a - first, a) = std::numeric_limits<float>::max();
-      }
-      simd::dispatch<simd::RowMaximum<float>>(PanelSpan<const float>(apart), -1.0F, &gains[first],
-                                              &partner[first]);
-    });
-    Eigen::VectorXd costs(size);
-    for (Index a = 0; a < size; ++a) costs[a] = -gains[a];
-    std::vector<std::pair<Index, Index>> pairs;
-    std::vector<char> taken(size);
-    const std::vector<Index> order = order_by(costs);
-    for (const Index a : std::span(order).first(size - k_)) {
-      const auto b = static_cast<Index>(partner[a]);
-      if (taken[a] != 0 || taken[b] != 0) continue;
-      taken[a] = taken[b] = 1;
-      pairs.emplace_back(b, a);
-    }
-    return pairs;
   }
 
   const FloatRows& rows_;

@@ -22,8 +22,8 @@ class PullForecast {
   /// One with few rows is held less firmly, and the forecast flatters it, since each row has drawn
   /// it nearer.
   static double harmless(double rows_for_each_cluster) {
-    constexpr double with_many_rows = 0.05, many_rows = 64;
-    return with_many_rows * std::sqrt(std::min(rows_for_each_cluster / many_rows, 1.0));
+    constexpr double with_ample_rows = 0.05;
+    return with_ample_rows * std::sqrt(std::min(rows_for_each_cluster / ample_rows, 1.0));
   }
 
   PullForecast(const BlockScanner<T>& sample, Matrix<T> centers, Random& random)

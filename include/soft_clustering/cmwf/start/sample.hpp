@@ -73,13 +73,15 @@ Eigen::VectorXd all_weights(const Points<T>& points) {
   return all;
 }
 
+/// For one cluster. They place its centre to an eighth of its radius.
+inline constexpr Index ample_rows = 64;
+
 /// The rows on which starts are compared: all of a small table, and of a large one some that are
 /// drawn by weight and then count alike.
 template <class T>
 Sample<T> sample_for_search(const Points<T>& points, Index n_clusters, Random& random) {
-  constexpr Index rows_for_each_cluster = 64;  // place a centre to an eighth of its radius
-  constexpr Index least_rows = 4096;           // show a cluster of one row in a thousand
-  const Index size = std::max(least_rows, rows_for_each_cluster * n_clusters);
+  constexpr Index least_rows = 4096;  // show a cluster of one row in a thousand
+  const Index size = std::max(least_rows, ample_rows * n_clusters);
   const Index n = points.range().total;
   if (n > 2 * size) return {points, draw_rows(points, size, random), {}};
   const std::vector<Index> all = random.spread_sample(n, n);

@@ -17,7 +17,6 @@ class StartFinder {
   StartFinder(BlockScanner<T>& table, BlockScanner<T>& sample, const BlockGeometry<T>& round,
               FitContext<T>& context)
       : table_(table), sample_(sample), round_(sample.in(round)), context_(context) {
-    context.samples_all_rows = sample.points().rows() == table.points().range().total;
     if (!context.options.init_centers) seeds_ = StartSearch<T>(round_, context).seeds();
   }
 

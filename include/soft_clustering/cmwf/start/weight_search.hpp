@@ -32,9 +32,9 @@ class WeightSearch {
 
   /// The best start under the softest weight, from `rung` on, that keeps the centres apart.
   Start<T> climb(Index rung) {
-    if (many_) rung = rung_by_pull(rung);
-    if (only_forecasts()) return {{seeds_}, rung};
     for (;; ++rung) {
+      if (many_) rung = rung_by_pull(rung);
+      if (only_forecasts()) return {{seeds_}, rung};
       const MembershipStep<T> step = context_.ladder.step(rung);
       PrototypeRun<T> run = search_.settle(step, {seeds_});
       // Once the first weight has collapsed, one quick run tells whether another is worth a search.
@@ -92,9 +92,10 @@ class WeightSearch {
     }
   }
 
-  /// A slow collapse is found far sooner on a sample. If that has all rows, the run itself tells.
+  /// A slow collapse is found far sooner on a sample. If that has all rows, the run itself tells,
+  /// and rough seeds get their trial anyway.
   bool survives_trial(const MembershipStep<T>& step) {
-    return context_.samples_all_rows ||
+    return context_.samples_all_rows || !only_forecasts() ||
            !collapses(step, search_.settle(step, {seeds_}).prototypes, 0);
   }
 
