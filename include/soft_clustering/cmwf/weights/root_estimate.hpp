@@ -28,7 +28,8 @@ class RootEstimate {
     };
     AscendingInverse inverse(y);
     const simd::ChebyshevSeries series([&](double x) { return inverse(x) / x; }, y(0.53));
-    if (series.terms_for(1e-2 / y(0.53)) > n_terms) return std::nullopt;
+    constexpr double roughest = 0.1;  // a worse fit saves no round
+    if (series.terms_for(roughest / y(0.53)) > n_terms) return std::nullopt;
     return RootEstimate(y, e, series.powers(n_terms));
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -21,9 +22,9 @@ class RoughRoots {
 
   bool clips() const { return g_.clips(); }
 
-  void find(RootBatch<float>& batch) const {
+  void find(RootBatch<float>& batch, float accuracy) const {
     simd::dispatch_with_subnormals<Start>(*this, &batch);
-    simd::dispatch_with_subnormals<RootRounds<float>>(g_, &batch);
+    simd::dispatch_with_subnormals<RootRounds<float>>(g_, accuracy, &batch);
   }
 
  private:
@@ -104,9 +105,9 @@ class RootFinder {
       space->others.template list<V>(block, finder.least_ratio_);
       if constexpr (refines) {
         finder.start_in_float<simd::Pack<float, Bytes>>(batch, space->rough);
-        RootRounds<T>::template run<Bytes>(*finder.exact_, &batch);
+        RootRounds<T>::template run<Bytes>(*finder.exact_, root_accuracy<T>, &batch);
       } else {
-        finder.rough_.find(batch);
+        finder.rough_.find(batch, root_accuracy<T>);
       }
       finder.weigh<V>(batch);
     }
@@ -120,7 +121,7 @@ class RootFinder {
     float* to = rough.ratio;
     for (auto [e, end] = batch.entries(0, batch.rows); e < end; e += Floats::size)
       Floats::load_scaled(from + e, 1).store(to + e);
-    rough_.find(rough);
+    rough_.find(rough, static_cast<float>(std::sqrt(root_accuracy<T>)));  // a round squares it
     for (Index row = 0; row < batch.rows; row += group_rows) {
       for (Index i = 0; i < group_rows; ++i) batch.v[row + i] = rough.v[row + i];
     }

@@ -7,6 +7,10 @@
 
 namespace soft_clustering::detail {
 
+/// A last step s is taken to first order, which leaves an error of about s² / min(v, 1 - v).
+template <class T>
+inline constexpr T root_accuracy = sizeof(T) == 8 ? 2.5e-11 : 5e-7;
+
 /// Newton's method inside a bracket, on Σ_j h(level r_j) = v, where the level is g′(1 - v). A row
 /// that has settled stays where it is, so its result does not depend on the other rows.
 template <class T>
@@ -14,18 +18,17 @@ class RootRounds {
  public:
   /// From the batch's v to its root.
   template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(const SlopeCurves<T>& g, RootBatch<T>* batch) {
-    RootRounds(g, *batch).template settle<simd::Pack<T, Bytes>>();
+  SOFT_CLUSTERING_INLINE static void run(const SlopeCurves<T>& g, T accuracy, RootBatch<T>* batch) {
+    RootRounds(g, accuracy, *batch).template settle<simd::Pack<T, Bytes>>();
   }
 
  private:
-  /// A last step s is taken to first order, which leaves an error of about s² / min(v, 1 - v).
-  static constexpr T accuracy = sizeof(T) == 8 ? 2.5e-11 : 5e-7;
   static constexpr T least_error = 4 * negligible<T> * negligible<T>;
   static constexpr int most_rounds = 100;
   static constexpr int patience = 12;  // rounds, after which every other one is a bisection
 
-  RootRounds(const SlopeCurves<T>& g, RootBatch<T>& batch) : g_(g), batch_(batch) {}
+  RootRounds(const SlopeCurves<T>& g, T accuracy, RootBatch<T>& batch)
+      : g_(g), accuracy_(accuracy), batch_(batch) {}
 
   /// Each round takes the runs of groups that have not settled.
   template <class V>
@@ -113,7 +116,7 @@ class RootRounds {
     const V rise = V(0) - curvature * step;
     // As the last step it is trusted, unless it crosses the margin.
     const V allowed =
-        if_less(abs(rise), V::load(margin_ + row), min(v, V(1) - v) * accuracy, 0) + least_error;
+        if_less(abs(rise), V::load(margin_ + row), min(v, V(1) - v) * accuracy_, 0) + least_error;
     step.store(step_ + row);
     rise.store(batch_.rise + row);
     allowed.store(allowed_ + row);
@@ -146,6 +149,7 @@ class RootRounds {
   PerRow<T> step_, low_, high_;
   PerRow<T> allowed_, beyond_;  // what a last step's square may be, and how much more this one's is
   const SlopeCurves<T>& g_;
+  T accuracy_;
   RootBatch<T>& batch_;
 };
 
