@@ -122,12 +122,19 @@ Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& 
   if (range.ranks.size() > 1) local.setZero();
   constexpr double cycles_per_cell = 10;  // scattered rows miss the cache
   const auto copy = [&](const Task& task) {
+    // A single row lies side by side here, where a source can pass over it again at no cost.
+    std::vector<Scalar> cells(range.cols);
     for (Index s = task.begin, run = 1; s < task.end; s += run, run = 1) {
       const Index row = rows[s] - range.first;
       if (row < 0 || row >= source.rows()) continue;
       while (s + run < task.end && rows[s + run] == rows[s] + run && row + run < source.rows())
         ++run;
-      source.copy_block(row, 0, as_block(&local(s, 0), run, range.cols, count));
+      if (run > 1) {
+        source.copy_block(row, 0, as_block(&local(s, 0), run, range.cols, count));
+        continue;
+      }
+      source.copy_block(row, 0, as_block(cells.data(), 1, range.cols, 1));
+      for (Index c = 0; c < range.cols; ++c) local(s, c) = cells[c];
     }
   };
   range.ranks.together(

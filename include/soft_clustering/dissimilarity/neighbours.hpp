@@ -121,14 +121,10 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
       if (squares && one.who >= 0) one.d = unit * std::sqrt(one.d);
     }
   };
-  if (objects.size() <= most_lone_rows) {
-    const auto select = [&](Index i, PanelSpan<double> row) {
-      keep_least({row.data, row.data + references.size()}, found.slots(i));
-      take_roots(i);
-    };
-    scan_rows(objects, references, select, squares);
-    return found;
-  }
+  const auto select_row = [&](Index i, PanelSpan<double> row) {
+    keep_least({row.data, row.data + references.size()}, found.slots(i));
+    take_roots(i);
+  };
   std::vector<Workspace> spaces(strip_tasks(objects, references));
   const auto select = [&](Index task, Index row, PanelSpan<double> strip) {
     auto& [scratch, lists] = spaces[task];
@@ -153,7 +149,7 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
       list.clear();
     }
   };
-  scan_strips(objects, references, std::ssize(spaces), threads, select, squares);
+  scan_strips_or_rows(objects, references, threads, select, select_row, squares);
   return found;
 }
 

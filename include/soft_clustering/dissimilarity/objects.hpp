@@ -105,6 +105,10 @@ std::vector<T> taken(const std::vector<T>& values, const std::vector<Index>& ind
   return some;
 }
 
+inline Index strip_tasks(const Objects& objects, const Objects& others) {
+  return task_count(objects.n_panels(), objects.cycles() * objects.size() * others.size());
+}
+
 /// Calls visit(task, first row, strip) for each panel of `objects`, where the strip has its
 /// dissimilarities to all `others`, or their `squares`, and 0 in the rows past the last.
 inline void scan_strips(const Objects& objects, const Objects& others, Index tasks,
@@ -128,21 +132,22 @@ inline void scan_strips(const Objects& objects, const Objects& others, Index tas
   });
 }
 
-/// The same for few objects, one by one: visit(row, its dissimilarities). Those are laid out as one
-/// panel, for kernels that treat each entry alike, and end in zeros.
-inline void scan_rows(const Objects& objects, const Objects& others,
-                      const std::function<void(Index, PanelSpan<double>)>& visit,
-                      bool squares = false) {
+/// The same, but few objects are taken one by one, in visit_row(row, its dissimilarities). Those
+/// are laid out as one panel, for kernels that treat each entry alike, and end in zeros.
+inline void scan_strips_or_rows(
+    const Objects& objects, const Objects& others, const Threads& threads,
+    const std::function<void(Index, Index, PanelSpan<double>)>& visit_strip,
+    const std::function<void(Index, PanelSpan<double>)>& visit_row, bool squares = false) {
+  if (objects.size() > most_lone_rows) {
+    return scan_strips(objects, others, strip_tasks(objects, others), threads, visit_strip,
+                       squares);
+  }
   const Panels<double> buffer(Objects::height, others.n_panels());
   for (Index row = 0; row < objects.size(); ++row) {
     objects.measure_row(row, others, squares, buffer.data());
     std::fill(buffer.data() + others.size(), buffer.data() + buffer.size(), 0.0);
-    visit(row, buffer.span());
+    visit_row(row, buffer.span());
   }
-}
-
-inline Index strip_tasks(const Objects& objects, const Objects& others) {
-  return task_count(objects.n_panels(), objects.cycles() * objects.size() * others.size());
 }
 
 /// A piece of the triangle row < col. Its entries outside that triangle are 0.

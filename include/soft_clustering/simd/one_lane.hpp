@@ -18,6 +18,11 @@ struct OneLane {
   SOFT_CLUSTERING_INLINE friend OneLane mul_add(OneLane a, OneLane b, OneLane c) {
     return a.value * b.value + c.value;
   }
+
+  SOFT_CLUSTERING_INLINE friend OneLane if_less(OneLane a, OneLane b, OneLane then,
+                                                OneLane otherwise) {
+    return a.value < b.value ? then : otherwise;
+  }
 };
 
 template <class T>

@@ -27,12 +27,6 @@ class PreparedRows : public MatrixSource<T> {
   const Collective& collective() const override { return source_.collective(); }
 
   void copy_block(Index row, Index col, geometry::Rows<T> out) const override {
-    if (traits_.own_coordinates && out.rows() == 1 && out.outerStride() > 1) {
-      Vector<T> cells(out.cols());  // side by side, since each pass over `out` would miss the cache
-      copy_block(row, col, as_block(cells.data(), 1, cells.size(), 1));
-      for (Index c = 0; c < cells.size(); ++c) out(0, c) = cells[c];
-      return;
-    }
     source_.copy_block(row, col, out);
     // The sum is only a quick test: it also overflows on cells that are fine.
     if (!traits_.takes_missing_cells && !is_finite(out.sum())) require_whole(row, out);

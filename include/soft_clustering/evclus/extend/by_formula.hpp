@@ -36,16 +36,14 @@ class FormulaPlacer : public Placer {
 
   Placement place(const Objects& objects, const Threads& threads) const override {
     Placement placed(objects.size(), n_clusters_, w_.rows(), strip_tasks(objects, references_));
-    if (objects.size() <= most_lone_rows) {
-      scan_rows(objects, references_, [&](Index i, PanelSpan<double> row) {
-        place_row(i, row, objects.allows_unknown(), placed);
-      });
-      return placed;
-    }
-    scan_strips(objects, references_, std::ssize(placed.sums), threads,
-                [&](Index task, Index row, PanelSpan<double> strip) {
-                  place_strip(objects, task, row, strip, placed);
-                });
+    scan_strips_or_rows(
+        objects, references_, threads,
+        [&](Index task, Index row, PanelSpan<double> strip) {
+          place_strip(objects, task, row, strip, placed);
+        },
+        [&](Index i, PanelSpan<double> row) {
+          place_row(i, row, objects.allows_unknown(), placed);
+        });
     return placed;
   }
 

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/evclus/walks/centre_gaps.hpp"
 #include "soft_clustering/points/points.hpp"
+#include "soft_clustering/simd/one_lane.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
 namespace soft_clustering::detail {
@@ -78,18 +80,15 @@ class MeanSquares {
                        squares);
       return squares;
     }
-    if (objects.size() <= most_lone_rows) {
-      scan_rows(objects, anchors_, [&](Index i, PanelSpan<double> row) {
-        square(row, objects.allows_unknown());
-        simd::dispatch<AverageRow>(row.data, centres.shares.data(), column(squares, i));
-      });
-    } else {
-      scan_strips(objects, anchors_, strip_tasks(objects, anchors_), threads_,
-                  [&](Index /*task*/, Index row, PanelSpan<double> strip) {
-                    square(strip, objects.allows_unknown());
-                    average(strip, centres.shares, all, row, squares);
-                  });
-    }
+    const auto average_strip = [&](Index /*task*/, Index row, PanelSpan<double> strip) {
+      square(strip, objects.allows_unknown());
+      average(strip, centres.shares, all, row, squares);
+    };
+    const auto average_row = [&](Index i, PanelSpan<double> row) {
+      square(row, objects.allows_unknown());
+      simd::dispatch<AverageRow>(row.data, centres.shares.data(), column(squares, i));
+    };
+    scan_strips_or_rows(objects, anchors_, threads_, average_strip, average_row);
     subtract(centres.offsets, all, squares);
     return squares;
   }
@@ -109,39 +108,37 @@ class MeanSquares {
     }
   };
 
-  /// Over the entries that are known. A row with none is as far as can be.
+  /// Over the entries that are known, which are `step` apart. A row with none is as far as can be.
+  template <class V>
+  SOFT_CLUSTERING_INLINE static V known_average(const double* entries, Index step,
+                                                std::span<const Share> shares) {
+    V sum = 0, known = 0;
+    for (const auto& [object, share] : shares) {
+      const V x = V::load(entries + object * step);
+      const V weight = if_less(x, 0, 0, share);
+      sum = mul_add(weight, x, sum);
+      known = known + weight;
+    }
+    return if_less(0, known, sum / known, farthest * farthest);
+  }
+
+  /// For the rows of a strip, and one centre.
   struct Average {
     template <int Bytes>
-    SOFT_CLUSTERING_INLINE static void run(const double* strip, const Share* shares, Index count,
+    SOFT_CLUSTERING_INLINE static void run(const double* strip, std::span<const Share> shares,
                                            double* means) {
       using V = simd::Pack<double, Bytes>;
-      for (Index r = 0; r < height; r += V::size) {
-        V sum = 0, known = 0;
-        for (const Share* share = shares; share != shares + count; ++share) {
-          const V x = V::load(strip + share->object * height + r);
-          const V weight = if_less(x, 0, 0, share->weight);
-          sum = mul_add(weight, x, sum);
-          known = known + weight;
-        }
-        if_less(0, known, sum / known, farthest * farthest).store(means + r);
-      }
+      for (Index r = 0; r < height; r += V::size)
+        known_average<V>(strip + r, height, shares).store(means + r);
     }
   };
 
-  /// The same for one row, and all centres.
+  /// For one row, and all centres.
   struct AverageRow {
     template <int Bytes>
     SOFT_CLUSTERING_INLINE static void run(const double* row, const std::vector<Share>* shares,
                                            std::span<double> means) {
-      for (double& mean : means) {
-        double sum = 0, known = 0;
-        for (const auto& [object, weight] : *shares++) {
-          if (row[object] < 0) continue;
-          sum += weight * row[object];
-          known += weight;
-        }
-        mean = known > 0 ? sum / known : farthest * farthest;
-      }
+      for (double& mean : means) mean = known_average<simd::OneLane<double>>(row, 1, *shares++);
     }
   };
 
@@ -172,11 +169,7 @@ class MeanSquares {
     const auto copy_strip = [&](Index /*task*/, Index row, PanelSpan<double> strip) {
       copy(row, std::min(objects.size() - row, height), strip, height);
     };
-    if (objects.size() <= most_lone_rows) {
-      scan_rows(objects, means, copy_row, true);
-    } else {
-      scan_strips(objects, means, strip_tasks(objects, means), threads_, copy_strip, true);
-    }
+    scan_strips_or_rows(objects, means, threads_, copy_strip, copy_row, true);
   }
 
   /// An unknown entry becomes -1.
@@ -190,7 +183,7 @@ class MeanSquares {
                       const std::vector<Index>& centres, Index row, Eigen::MatrixXd& squares) {
     double means[height];
     for (const Index k : centres) {
-      simd::dispatch<Average>(strip.data, shares[k].data(), std::ssize(shares[k]), &means[0]);
+      simd::dispatch<Average>(strip.data, std::span<const Share>(shares[k]), &means[0]);
       for (Index i = row; i < std::min(squares.cols(), row + height); ++i)
         squares(k, i) = means[i - row];
     }
