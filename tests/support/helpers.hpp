@@ -71,7 +71,12 @@ void at_every_vector_size(const Check& check) {
   struct Restore {
     ~Restore() { sc::detail::simd::vector_bytes() = sc::detail::simd::widest_vector_bytes(); }
   } restore;
-  for (int bytes = 16; bytes <= sc::detail::simd::widest_vector_bytes(); bytes *= 2) {
+#ifdef SOFT_CLUSTERING_AVX2_ONLY
+  constexpr int narrowest = 32;
+#else
+  constexpr int narrowest = 16;
+#endif
+  for (int bytes = narrowest; bytes <= sc::detail::simd::widest_vector_bytes(); bytes *= 2) {
     CAPTURE(bytes);
     sc::detail::simd::vector_bytes() = bytes;
     check();

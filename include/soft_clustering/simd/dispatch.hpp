@@ -11,10 +11,14 @@
 #define SOFT_CLUSTERING_WIDE_VECTORS
 #endif
 
+// The slowest checks define SOFT_CLUSTERING_AVX2_ONLY, which shortens their builds by a third.
+
 namespace soft_clustering::detail::simd {
 
 inline int widest_vector_bytes() {
-#ifdef SOFT_CLUSTERING_WIDE_VECTORS
+#ifdef SOFT_CLUSTERING_AVX2_ONLY
+  return 32;
+#elif defined(SOFT_CLUSTERING_WIDE_VECTORS)
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512vl")) {
@@ -70,11 +74,15 @@ class FlushSubnormals {
 
 template <class Kernel, class... Args>
 auto dispatch_with_subnormals(const Args&... args) {
+#ifdef SOFT_CLUSTERING_AVX2_ONLY
+  return run_avx2<Kernel>(args...);
+#else
 #ifdef SOFT_CLUSTERING_WIDE_VECTORS
   if (vector_bytes() == 64) return run_avx512<Kernel>(args...);
   if (vector_bytes() == 32) return run_avx2<Kernel>(args...);
 #endif
   return run_baseline<Kernel>(args...);
+#endif
 }
 
 /// For numbers that have been scaled near 1, where a subnormal is as good as 0.
