@@ -40,6 +40,22 @@ TEST_CASE("a predictor gives a lone row what the model gives a batch", "[cmwf]")
                     says("column 0 is infinite"));
 }
 
+TEST_CASE("the root finder needs no padding beside a lone row", "[cmwf]") {
+  Random random(0);
+  const MatrixXd x = datasets::normal(257, 3, random);  // one row beyond a whole block
+  const sc::CMWFModel<sc::weights::G4> model{.centers = datasets::normal(5, 3, random)};
+  const sc::CMWFPredictor ready(model);
+  check_rows_against_batch(x,
+                           [&](const MatrixXd& rows) { return ready.predict(rows).memberships; });
+  const MatrixXd expected =
+      oracle::c_means_iteration(model.weight, x, VectorXd::Ones(257), model.centers, 0).centers;
+  at_every_vector_size([&] {
+    sc::CMWFFuzzyCMeans fcm({.n_clusters = 5, .max_iter = 1, .init_centers = model.centers},
+                            model.weight);
+    CHECK(gap(fcm.fit(x).centers(), expected) < 1e-9);
+  });
+}
+
 TEST_CASE("an extender gives a lone object what the model gives a batch", "[evclus]") {
   const auto metric = GENERATE(sc::Metric::euclidean, sc::Metric::manhattan, sc::Metric::cosine);
   const auto scaling = GENERATE(sc::Scaling::walks(), sc::Scaling::max());

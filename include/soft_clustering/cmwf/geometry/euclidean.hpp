@@ -15,25 +15,28 @@ struct Euclidean : MeanCenters {
   /// Fills Block::values with the distances.
   template <class T>
   void measure(const Prototypes<T>& prototypes, const Block<T>& block) const {
-    namespace simd = detail::simd;
-    const simd::Factors<T> centers{prototypes.centers.data(), prototypes.centers.rows(), 1};
     constexpr bool by_products = sizeof(T) == 8;  // they would leave a float too few digits
-    if (block.masked) {
-      if (block.lone)
-        return detail::lone_row_distances<false, true>(block.x, prototypes.centers, block.values);
-      simd::combine<simd::SquaredDifference<true>>(block.x, centers, block.values);
-    } else if (is_wide(block.x.cols, block.values.cols)) {
-      if (block.lone)
-        return detail::lone_row_distances<by_products>(block.x, prototypes.centers, block.values);
+    const bool wide = !block.masked && is_wide(block.x.cols, block.values.cols);
+    if (block.lone) {
+      detail::lone_row_distances(block.x, prototypes.centers, block.masked, wide && by_products,
+                                 block.values);
+    } else if (wide) {
       detail::wide_distances<by_products>(block.x, prototypes.centers, block.values);
+    } else if (block.masked) {
+      by_differences<true>(prototypes.centers, block);
     } else {
-      if (block.lone)
-        return detail::lone_row_distances<false>(block.x, prototypes.centers, block.values);
-      simd::combine<simd::SquaredDifference<>>(block.x, centers, block.values);
+      by_differences<false>(prototypes.centers, block);
     }
   }
 
  private:
+  template <bool Masked, class T>
+  static void by_differences(const Matrix<T>& centers, const Block<T>& block) {
+    namespace simd = detail::simd;
+    simd::combine<simd::SquaredDifference<Masked>>(
+        block.x, simd::Factors<T>{centers.data(), centers.rows(), 1}, block.values);
+  }
+
   /// Otherwise the tiles cost more to set up than they save.
   static bool is_wide(Index d, Index k) { return d >= 32 && k >= 12 && d * k >= 4096; }
 };

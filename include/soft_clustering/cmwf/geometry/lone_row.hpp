@@ -37,15 +37,30 @@ struct LoneRowByProducts {
   }
 };
 
-/// Every row of the one panel `out` gets the distances of the first row of x.
-template <bool ByProducts, bool Masked = false, class T>
+template <class T>
+struct FillFirstPack {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(const T* row, PanelSpan<T> out) {
+    for (Index j = 0; j < out.cols; ++j) simd::Pack<T, Bytes>(row[j]).store(out.column(0, j));
+  }
+};
+
+/// The first pack of rows of `out` gets the distances of the first row of x.
+template <class T>
 void lone_row_distances(PanelSpan<const std::type_identity_t<T>> x, const Matrix<T>& centers,
-                        PanelSpan<T> out) {
-  using Distances = std::conditional_t<ByProducts, LoneRowByProducts<T>,
-                                       simd::CombineRow<T, simd::SquaredDifference<Masked>>>;
+                        bool masked, bool by_products, PanelSpan<T> out) {
   std::vector<T> sums(2 * out.cols);
-  simd::dispatch<Distances>(x.data, panel_rows<T>, x.cols, centers.data(), out.cols, sums.data());
-  for (Index j = 0; j < out.cols; ++j) std::fill_n(out.column(0, j), panel_rows<T>, sums[j]);
+  const auto run = [&]<class Kernel>(Kernel /*tag*/) {
+    simd::dispatch<Kernel>(x.data, panel_rows<T>, x.cols, centers.data(), out.cols, sums.data());
+  };
+  if (by_products) {
+    run(LoneRowByProducts<T>());
+  } else if (masked) {
+    run(simd::CombineRow<T, simd::SquaredDifference<true>>());
+  } else {
+    run(simd::CombineRow<T, simd::SquaredDifference<>>());
+  }
+  simd::dispatch<FillFirstPack<T>>(std::as_const(sums).data(), out);
 }
 
 }  // namespace soft_clustering::detail

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,16 +17,10 @@ inline constexpr float out_of_reach = 0x1p120F;
 /// That q, which for u^m is 1 / (m - 1). Nothing if a far centre gets no membership.
 template <class T>
 std::optional<float> tail_exponent(const MembershipStep<T>& step) {
-  constexpr T distant = 4;  // times as far as the nearest centre
-  constexpr Index height = panel_rows<T>;
-  const Panels<T> values(height, 2), scratch(2 * height, 2), row_weights(height, 1);
-  values.fill(distant);
-  std::fill_n(values.data(), height, T(1));
-  row_weights.fill(1);
-  step({values.span(), row_weights.data(), scratch.data(), true});
-  const double ratio = values.span()(0, 1) / values.span()(0, 0);
-  if (ratio <= 0) return std::nullopt;
-  return static_cast<float>(-std::log(ratio) / std::log(distant));
+  constexpr double ratio = 4;
+  const auto [nearer, farther] = two_memberships(step, ratio);
+  if (farther <= 0) return std::nullopt;
+  return static_cast<float>(std::log(nearer / farther) / std::log(ratio));
 }
 
 /// For each row of distances, that of the single centre. `least` has a bound below them, and is

@@ -42,7 +42,8 @@ double largest_overlap(BlockScanner<T>& scanner, const MembershipStep<T>& step,
     step(block.step);
     for (Index i = 0; i < block.view.rows; ++i) {
       const T weight = block.step.row_weights[i];
-      for (Index j = 0; weight != 1 && j < k; ++j) u(i, j) *= std::sqrt(weight);
+      for (Index j = 0; weight != 1 && j < k; ++j)
+        u(i, j) = weight > 0 ? u(i, j) * std::sqrt(weight) : 0;
     }
     if (neighbour.empty()) return simd::add_inner_products<T>(u, u, sums, k);
     for (Index j = 0; j < k; ++j) {

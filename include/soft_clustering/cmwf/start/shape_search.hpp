@@ -66,17 +66,6 @@ double degrees_of_freedom(BlockScanner<T>& sample, const Prototypes<T>& prototyp
   return 2 / std::max(variance, 2 / std::max<double>(sample.summary().n_varied(), 1));
 }
 
-/// The membership in the nearer of two centres, whose distances are 1 and `ratio`.
-template <class T>
-double nearer_membership(const MembershipStep<T>& step, double ratio) {
-  const Panels<T> distances(1, 2), ones(1, 1), scratch(1, 2);
-  distances.fill(static_cast<T>(ratio));
-  std::fill_n(distances.data(), panel_rows<T>, T(1));
-  ones.fill(1);
-  step({distances.span(), ones.data(), scratch.data(), true, 1});
-  return distances.data()[0];
-}
-
 /// Among Gaussians the odds of a cluster fall as d_ij^(-ν/2). Under a far softer weight, the rows
 /// of the others stretch a shape, which so gets more of them, until the clusters merge. So if the
 /// round clusters are distinct, the weight moves on until it is as crisp as those odds.
@@ -90,7 +79,8 @@ Index rung_for_shapes(BlockScanner<T>& shaped, BlockScanner<T>& round,
       shaped, update_prototypes(round, shaped.geometry(), step, centers).prototypes);
   const double ratio = 1 + 2 / nu;
   const double posterior = 1 / (1 + std::pow(ratio, -nu / 2));
-  while (rung + 1 < ladder.size && nearer_membership(ladder.step(rung), ratio) < posterior) ++rung;
+  while (rung + 1 < ladder.size && two_memberships(ladder.step(rung), ratio).first < posterior)
+    ++rung;
   return rung;
 }
 

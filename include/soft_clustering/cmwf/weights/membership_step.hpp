@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "soft_clustering/cmwf/weights/point_lanes.hpp"
 #include "soft_clustering/cmwf/weights/policy.hpp"
@@ -28,6 +30,17 @@ MembershipStep<T> make_step(W weight) {  // NOLINT(performance-unnecessary-value
         [&](double u) { return weight.value(u); }, [&](double u) { return weight.derivative(u); });
     return [finder](const StepBlock<T>& block) { return finder->solve(block); };
   }
+}
+
+/// Those of a point whose distances from two centres are 1 and `ratio`.
+template <class T>
+std::pair<double, double> two_memberships(const MembershipStep<T>& step, double ratio) {
+  const Panels<T> distances(1, 2), ones(1, 1), scratch(1, 2);
+  distances.fill(static_cast<T>(ratio));
+  std::fill_n(distances.data(), panel_rows<T>, T(1));
+  ones.fill(1);
+  step({distances.span(), ones.data(), scratch.data(), true, 1});
+  return {distances.span()(0, 0), distances.span()(0, 1)};
 }
 
 }  // namespace soft_clustering::detail

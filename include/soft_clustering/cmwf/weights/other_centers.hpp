@@ -22,12 +22,14 @@ class OtherCenters {
   template <class V>
   SOFT_CLUSTERING_INLINE void list(const StepBlock<T>& block, T least_ratio) {
     const Index n_others = block.distances.cols - 1;
+    const Index last_pack = (block.rows - 1) / V::size * V::size;
     batch_.rows = ceil_div(block.rows, group_rows) * group_rows;
     for (Index group = 0; group < batch_.rows / group_rows; ++group) {
       Index end = batch_.first[group];
       T* entry = batch_.ratio + end;
       for (Index lane = 0; lane < group_rows; lane += V::size)
-        take_ratios<V>({block, group * group_rows + lane}, least_ratio, entry + lane);
+        take_ratios<V>({block, std::min(group * group_rows + lane, last_pack)}, least_ratio,
+                       entry + lane);
       for (Index j = 0; j < n_others; ++j, entry += group_rows) {
         const bool counts = least_ratio == 0 || any_above<V>(entry, T(0));
         places_[group * n_others + j] = counts ? end : 0;

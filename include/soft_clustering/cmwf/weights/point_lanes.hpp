@@ -14,7 +14,7 @@ struct StepBlock {
   const T* row_weights;
   T* scratch;  // a panel of as many columns
   bool want_memberships;
-  Index rows = std::numeric_limits<Index>::max();  // those after them have weight 0
+  Index rows = std::numeric_limits<Index>::max();  // later packs are not read, and get weight 0
   T* farthest = nullptr;  // if given, it rises to the largest distance of a row from its nearest
 
   StepBlock panels(Index first, Index count) const {
@@ -119,6 +119,7 @@ struct SolveBlock {
     V farthest = 0;
     for (Index row = 0; row < block.distances.count * panel_rows<T>; row += V::size) {
       if (row >= block.rows) {
+        if (block.want_memberships) break;
         for (Index j = 0; j < block.distances.cols; ++j) V(0).store(&block.distances(row, j));
         continue;
       }
