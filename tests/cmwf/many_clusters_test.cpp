@@ -230,25 +230,52 @@ TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", 
 
 TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
   using namespace sc::detail;
-  const MatrixXd x = datasets::blobs(1300, GENERATE(6, 37), 130, 0, 5).x;
-  const StridedSource<double> source(x);
+  const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
+  const MembershipStep<double> step = make_step<double>(sc::weights::G1(1.1));
+  const Index d = GENERATE(6, 37);
+  at_every_vector_size([&] {
+    // The two may end in different optima, about 0.1% apart either way, so four draws are summed.
+    double with_momentum = 0, looking_ahead = 0;
+    for (const int seed : {0, 1, 2, 3}) {
+      const MatrixXd x = datasets::blobs(1300, d, 130, seed, 5).x;
+      const StridedSource<double> source(x);
+      const Points<double> points(source, {}, {false, true, Threads()});
+      BlockScanner<double> scanner(points, *euclidean, std::nullopt);
+      Random random(0);
+      const Prototypes<double> start{search_many_clusters(scanner, 130, 1, random)};
+      Monitor monitor;
+      const auto run = [&](const LookAhead<double>& look_ahead) {
+        return descend(scanner, step, start, {300, 1e-8, true}, monitor, look_ahead);
+      };
+      const PrototypeRun<double> plain = run({});
+      const PrototypeRun<double> fast =
+          run(look_ahead_among_rivals(scanner, true, step, 130, 1e-8));
+      const PrototypeRun<double> further =
+          descend(scanner, step, fast.prototypes, {10, 0, false}, monitor);
+      CHECK(further.objective == Approx(fast.objective).epsilon(2e-8));
+      CHECK(3 * fast.n_iter < 2 * plain.n_iter);
+      with_momentum += plain.objective;
+      looking_ahead += fast.objective;
+    }
+    CHECK(looking_ahead < 1.001 * with_momentum);
+  });
+}
+
+TEST_CASE("looking ahead declines in a collapse, where the far rows pull most", "[cmwf]") {
+  using namespace sc::detail;
+  const Dataset data = datasets::blobs(1300, 20, 130, 0, 8);
+  const StridedSource<double> source(data.x);
   const Points<double> points(source, {}, {false, true, Threads()});
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
   BlockScanner<double> scanner(points, *euclidean, std::nullopt);
-  const MembershipStep<double> step = make_step<double>(sc::weights::G1(1.1));
   Random random(0);
   const Prototypes<double> start{search_many_clusters(scanner, 130, 1, random)};
-  Monitor monitor;
-  const auto run = [&](const LookAhead<double>& look_ahead) {
-    return descend(scanner, step, start, {300, 1e-8, true}, monitor, look_ahead);
+  const auto guesses = [&](double m) {
+    const MembershipStep<double> step = make_step<double>(sc::weights::G1(m));
+    const MatrixXd updated = update_prototypes(scanner, *euclidean, step, start).prototypes.centers;
+    return NearbyIteration<double>(scanner, step, start.centers, 1e-8)(start.centers, &updated)
+        .has_value();
   };
-  const PrototypeRun<double> plain = run({});
-  at_every_vector_size([&] {
-    const PrototypeRun<double> fast = run(look_ahead_among_rivals(scanner, true, step, 130, 1e-8));
-    CHECK(fast.objective < 1.001 * plain.objective);  // the two may end in different optima
-    const PrototypeRun<double> further =
-        descend(scanner, step, fast.prototypes, {10, 0, false}, monitor);
-    CHECK(further.objective == Approx(fast.objective).epsilon(2e-8));
-    CHECK(3 * fast.n_iter < 2 * plain.n_iter);
-  });
+  CHECK(guesses(1.1));
+  CHECK_FALSE(guesses(2));
 }
