@@ -27,7 +27,7 @@ struct ApplyChanges {
     const Index d = rows.rows();
     for (Index c = 0; c < std::ssize(changes); ++c) {
       const float* later =
-          rows.data() + changes[std::min(c + lookahead, std::ssize(changes) - 1)].row * d;
+          rows.data() + changes[std::min<Index>(c + lookahead, std::ssize(changes) - 1)].row * d;
       for (Index f = 0; f < std::min(d, head); f += line) __builtin_prefetch(later + f);
       const auto [row, j, amount] = changes[c];
       add_offset<Bytes>(rows.data() + row * d, z + j * d, amount, d, pulls + j * d);

@@ -48,7 +48,7 @@ class WardMerges {
     open_inverse.resize(panels.span().count * panel_rows<float>, 1);
     const auto visit = [&](Index first, PanelSpan<float> apart) {
       const Index padded = apart.count * panel_rows<float>;
-      const Index count = std::min(padded, std::ssize(open) - first);
+      const Index count = std::min<Index>(padded, std::ssize(open) - first);
       simd::dispatch<WardCosts>(apart, &open_inverse[first], inverse.data());
       for (Index a = 0; a < count; ++a)
         apart(a, open[first + a]) = std::numeric_limits<float>::max();
