@@ -11,7 +11,7 @@
 #define SOFT_CLUSTERING_WIDE_VECTORS
 #endif
 
-// The slowest checks define SOFT_CLUSTERING_AVX2_ONLY, which shortens their builds by a third.
+// The sanitizer checks define SOFT_CLUSTERING_AVX2_ONLY, which shortens their builds by a third.
 
 namespace soft_clustering::detail::simd {
 
