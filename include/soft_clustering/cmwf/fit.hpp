@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -63,9 +64,9 @@ class CMWFFit {
       PrototypeRun<T> run = optimise(sample, step, std::move(start));
       const Occupancy occupancy = find_occupancy(table_, run.prototypes);
       number_clusters(occupancy, run.prototypes);
-      const bool collapsed = occupancy.has_empty_cluster() || merged(sample, step, run.prototypes);
-      if (collapsed && finder.allows(rung + 1)) continue;
-      return assign(step, std::move(run), rung, collapsed);
+      CMWFOutcome<T> outcome = assign(sample, step, std::move(run), rung);
+      outcome.collapsed = outcome.collapsed || occupancy.has_empty_cluster();
+      if (!outcome.collapsed || !finder.allows(rung + 1)) return outcome;
     }
   }
 
@@ -105,23 +106,25 @@ class CMWFFit {
     prototypes = take_clusters(prototypes, order);
   }
 
-  bool merged(BlockScanner<T>& sample, const MembershipStep<T>& step,
-              const Prototypes<T>& prototypes) const {
-    const bool here = largest_overlap(sample, step, prototypes) > merged_overlap;
-    return points_.ranks().total(here ? 1 : 0) > 0;
-  }
-
-  /// A prediction from the centres as reported, so that the two agree exactly.
-  CMWFOutcome<T> assign(const MembershipStep<T>& step, PrototypeRun<T> run, Index rung,
-                        bool collapsed) {
+  /// A prediction from the centres as reported, so that the two agree exactly. It also tells
+  /// whether two centres have merged on the sample.
+  CMWFOutcome<T> assign(BlockScanner<T>& sample, const MembershipStep<T>& step, PrototypeRun<T> run,
+                        Index rung) {
     if (run.prototypes.centers.cwiseAbs().maxCoeff() > Frame<T>::reach / 2) {
       refuse("a cluster lies too far from the other rows for the scalar type");
     }
     run.prototypes.centers = points_.frame().leave(run.prototypes.centers);
     Predictor<T> predictor(step, plan_.geometry, run.prototypes,
                            {points_.frame(), options_.noise_distance, options_.allow_missing});
-    CMWFPrediction<T> all = assign_points(table_, step, predictor.prototypes(), plan_.resident);
-    return {std::move(run), rung, collapsed, table_.aside(), std::move(predictor), std::move(all)};
+    const Prototypes<T>& prototypes = predictor.prototypes();
+    std::optional<Overlaps<T>> in_passing;  // where the result is the sample's memberships
+    if (&sample.points() == &points_ && !sample.has_noise()) in_passing.emplace(table_, prototypes);
+    CMWFPrediction<T> all = assign_points(table_, step, prototypes, plan_.resident,
+                                          in_passing ? &*in_passing : nullptr);
+    const double overlap =
+        in_passing ? in_passing->largest() : largest_overlap(sample, step, prototypes);
+    const bool merged = points_.ranks().total(overlap > merged_overlap ? 1 : 0) > 0;
+    return {std::move(run), rung, merged, table_.aside(), std::move(predictor), std::move(all)};
   }
 
   const CMWFPlan<T>& plan_;

@@ -1,7 +1,7 @@
 // Memberships and labels under given prototypes.
 #pragma once
 
-#include "soft_clustering/cmwf/passes/block_scanner.hpp"
+#include "soft_clustering/cmwf/passes/overlap.hpp"
 #include "soft_clustering/core/base.hpp"
 
 namespace soft_clustering {
@@ -31,10 +31,11 @@ void split_off_noise(PanelSpan<T> memberships, Index rows, const T* nearest, T* 
   }
 }
 
-/// Unless `keep`, only the objective is filled.
+/// Unless `keep`, only the objective is filled. What is kept is also added to `overlaps`.
 template <class T>
 CMWFPrediction<T> assign_points(BlockScanner<T>& scanner, const MembershipStep<T>& step,
-                                const Prototypes<T>& prototypes, bool keep = true) {
+                                const Prototypes<T>& prototypes, bool keep = true,
+                                Overlaps<T>* overlaps = nullptr) {
   const Points<T>& points = scanner.points();
   const Index n = keep ? points.rows() : 0;
   const Index k = prototypes.centers.rows();
@@ -53,6 +54,7 @@ CMWFPrediction<T> assign_points(BlockScanner<T>& scanner, const MembershipStep<T
     }
     std::copy_n(RowExtremes<T>(block, 1).columns, block.rows, &result.labels[block.first_row]);
     block.view.values.copy_to(&result.memberships(block.first_row, 0), block.rows, n);
+    if (overlaps != nullptr) overlaps->add(block);
   });
   result.objective = points.to_objective(points.ranks().total(objectives.sum()));
   return result;

@@ -20,49 +20,71 @@ inline constexpr double distinct_overlap = 0.5;
 /// From this K on, nothing may cost K² for each row, or K runs.
 inline constexpr Index many_clusters = 32;
 
-/// The largest cosine between two columns of memberships, over the rows of this process. Among many
-/// clusters, each is compared only with its nearest.
+/// The cosines between columns of memberships, over the rows of this process. Among many clusters,
+/// each is compared only with its nearest.
+template <class T>
+class Overlaps {
+ public:
+  Overlaps(const BlockScanner<T>& scanner, const Prototypes<T>& prototypes)
+      : k_(prototypes.centers.rows()),
+        partial_(Eigen::MatrixXd::Zero(k_ * (k_ < many_clusters ? k_ : 2), scanner.tasks(k_))) {
+    if (k_ < many_clusters) return;
+    Eigen::MatrixXd gaps = scanner.geometry().between(prototypes);
+    gaps.diagonal().setConstant(std::numeric_limits<double>::max());
+    for (Index j = 0; j < k_; ++j) neighbour_.push_back(place_of_least(column(gaps, j)));
+  }
+
+  /// The block's values are memberships, and are overwritten.
+  void add(const typename BlockScanner<T>::Block& block) {
+    const PanelSpan<T> u = block.view.values;
+    double* sums = &partial_(0, block.task);
+    for (Index i = 0; i < block.view.rows; ++i) {
+      const T weight = block.step.row_weights[i];
+      for (Index j = 0; weight != 1 && j < k_; ++j) {
+        u(i, j) = weight > 0 ? u(i, j) * std::sqrt(weight) : 0;
+      }
+    }
+    if (neighbour_.empty()) return simd::add_inner_products<T>(u, u, sums, k_);
+    for (Index j = 0; j < k_; ++j) {
+      simd::add_inner_products<T>(u.columns(j, 1), u.columns(j, 1), sums + j, k_);
+      simd::add_inner_products<T>(u.columns(j, 1), u.columns(neighbour_[j], 1), sums + k_ + j, k_);
+    }
+  }
+
+  double largest() const {
+    const Eigen::VectorXd gram = partial_.rowwise().sum();
+    double most = 0;
+    const auto include = [&](double product, double left, double right) {
+      if (product > 0) most = std::max(most, product / std::sqrt(left) / std::sqrt(right));
+    };
+    for (Index a = 0; a < k_; ++a) {
+      if (!neighbour_.empty()) include(gram[k_ + a], gram[a], gram[neighbour_[a]]);
+      for (Index b = 0; neighbour_.empty() && b < a; ++b) {
+        include(gram[a * k_ + b], gram[a * k_ + a], gram[b * k_ + b]);
+      }
+    }
+    return most;
+  }
+
+ private:
+  Index k_;
+  std::vector<Index> neighbour_;
+  // For each task, K x K inner products, or else those of each column with itself and its
+  // neighbour.
+  Eigen::MatrixXd partial_;
+};
+
+/// In a pass of its own.
 template <class T>
 double largest_overlap(BlockScanner<T>& scanner, const MembershipStep<T>& step,
                        const Prototypes<T>& prototypes) {
-  const Index k = prototypes.centers.rows();
-  std::vector<Index> neighbour;
-  if (k >= many_clusters) {
-    Eigen::MatrixXd gaps = scanner.geometry().between(prototypes);
-    gaps.diagonal().setConstant(std::numeric_limits<double>::max());
-    for (Index j = 0; j < k; ++j) neighbour.push_back(place_of_least(column(gaps, j)));
-  }
-  // K x K inner products, or else those of each column with itself and with its neighbour.
-  Eigen::MatrixXd partial =
-      Eigen::MatrixXd::Zero(k * (neighbour.empty() ? k : 2), scanner.tasks(k));
+  Overlaps<T> overlaps(scanner, prototypes);
   scanner.scan(prototypes, [&](auto block) {
-    const PanelSpan<T> u = block.view.values;
-    double* sums = &partial(0, block.task);
     block.step.want_memberships = true;
     step(block.step);
-    for (Index i = 0; i < block.view.rows; ++i) {
-      const T weight = block.step.row_weights[i];
-      for (Index j = 0; weight != 1 && j < k; ++j)
-        u(i, j) = weight > 0 ? u(i, j) * std::sqrt(weight) : 0;
-    }
-    if (neighbour.empty()) return simd::add_inner_products<T>(u, u, sums, k);
-    for (Index j = 0; j < k; ++j) {
-      simd::add_inner_products<T>(u.columns(j, 1), u.columns(j, 1), sums + j, k);
-      simd::add_inner_products<T>(u.columns(j, 1), u.columns(neighbour[j], 1), sums + k + j, k);
-    }
+    overlaps.add(block);
   });
-  const Eigen::VectorXd gram = partial.rowwise().sum();
-  double largest = 0;
-  const auto include = [&](double product, double left, double right) {
-    if (product > 0) largest = std::max(largest, product / std::sqrt(left) / std::sqrt(right));
-  };
-  for (Index a = 0; a < k; ++a) {
-    if (!neighbour.empty()) include(gram[k + a], gram[a], gram[neighbour[a]]);
-    for (Index b = 0; neighbour.empty() && b < a; ++b) {
-      include(gram[a * k + b], gram[a * k + a], gram[b * k + b]);
-    }
-  }
-  return largest;
+  return overlaps.largest();
 }
 
 }  // namespace soft_clustering::detail
