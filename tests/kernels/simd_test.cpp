@@ -79,6 +79,31 @@ TEMPLATE_TEST_CASE("the matrix kernels match plain products at every shape", "[k
   });
 }
 
+TEMPLATE_TEST_CASE("outer products fill their corner, and inner products the rest", "[kernel]",
+                   float, double) {
+  const double tolerance = sizeof(TestType) == 8 ? 1e-12 : 1e-3;
+  const Index k = GENERATE(32, 71);
+  const Index d = GENERATE(48, 113);
+  Random random(d * k);
+  const MatrixXd x = datasets::normal(300, k, random);
+  const MatrixXd y = datasets::normal(300, d, random);
+  const MatrixXd products = x.transpose().lazyProduct(y);
+  at_every_vector_size([&] {
+    const Panels<TestType> xs(x), ys(y);
+    MatrixXd totals = MatrixXd::Zero(k, d);
+    const simd::Corner corner = simd::dispatch<simd::OuterProducts<TestType>>(
+        xs.span(), ys.span(), totals.data(), k, simd::Prefetch());
+    REQUIRE(2 * corner.x_cols * corner.y_cols > k * d);
+    MatrixXd expected = products;
+    expected.bottomRows(k - corner.x_cols).setZero();
+    expected.rightCols(d - corner.y_cols).setZero();
+    CHECK(gap(totals, expected) < tolerance);
+
+    simd::add_inner_products<TestType>(xs.span(), ys.span(), totals.data(), k);
+    CHECK(gap(totals, expected + products) < tolerance);
+  });
+}
+
 TEMPLATE_TEST_CASE("the extent sees every lane", "[kernel]", float, double) {
   at_every_vector_size([&] {
     for (Index lane = 0; lane < 64; ++lane) {

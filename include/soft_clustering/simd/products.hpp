@@ -1,9 +1,7 @@
 // The two matrix kernels that both methods are built from.
 #pragma once
 
-#include "soft_clustering/simd/pack.hpp"
-#include "soft_clustering/simd/panels.hpp"
-#include "soft_clustering/simd/prefetch.hpp"
+#include "soft_clustering/simd/outer_products.hpp"
 
 namespace soft_clustering::detail::simd {
 
@@ -104,11 +102,19 @@ struct InnerProducts {
   SOFT_CLUSTERING_INLINE static void run(Span x, Span y, double* totals, Index step,
                                          Prefetch ahead) {
     constexpr int width = Bytes == 64 ? 4 : 3;
+    Corner done;
+    if constexpr (Bytes == 64) {  // with narrower vectors, the tiles below keep up with the cache
+      done = OuterProducts<T>::template run<Bytes>(x, y, totals, step, ahead);
+      if (done.x_cols > 0) ahead = {};
+    }
     ahead.pace(ceil_div(x.cols, 4) * ceil_div(y.cols, width) * x.count);
     constexpr Index cached = 96;  // columns of y that stay in cache while all of x passes
-    for (Index b = 0; b < y.cols; b += cached) {
-      strip<Bytes, width>(x, y.columns(b, std::min(cached, y.cols - b)), totals + b * step, step,
-                          ahead);
+    for (Index b = 0; b < y.cols;) {
+      const Index a = b < done.y_cols ? done.x_cols : 0;
+      const Index count = std::min(cached, (b < done.y_cols ? done.y_cols : y.cols) - b);
+      strip<Bytes, width>(x.columns(a, x.cols - a), y.columns(b, count), totals + a + b * step,
+                          step, ahead);
+      b += count;
     }
   }
 

@@ -28,7 +28,11 @@ inline Eigen::MatrixXd add_up_tasks(const Eigen::MatrixXd& partial, Index size,
   threads.for_each(ceil_div(size, stretch), cycles, [&](Index part) {
     const Index first = part * stretch;
     const Index count = std::min(stretch, size - first);
-    sums.col(0).segment(first, count) = partial.middleRows(first, count).rowwise().sum();
+    auto total = sums.col(0).segment(first, count);
+    total = partial.col(0).segment(first, count);
+    for (Index task = 1; task < partial.cols(); ++task) {
+      total += partial.col(task).segment(first, count);
+    }
   });
   return sums;
 }
