@@ -69,7 +69,15 @@ class OctaveTable {
 
  private:
   using Word = typename Pack<T, 16>::Bits::Scalar;
-  static constexpr int group = 16 / sizeof(T);  // lanes that a shuffle moves cheaply
+
+  /// Aligned, so that it lies in one cache line.
+  struct alignas(4 * sizeof(T)) Cubic {
+    T c0, c1, c2, c3;
+  };
+
+  /// Lanes that a shuffle moves cheaply. AVX-512 moves any, and so takes whole pieces.
+  template <class Native>
+  static constexpr int group_in = sizeof(Native) == 64 ? 4 : 16 / sizeof(T);
 
   /// For each x: where its piece's coefficients start, its place t in [0, 1) on it, and dt / dx.
   template <class V>
@@ -98,7 +106,7 @@ class OctaveTable {
     first_ = std::bit_cast<Word>(lowest_) >> shift;
     pieces_ = (std::bit_cast<Word>(highest_) >> shift) - first_ + 1;
     const auto knot = [&](Word piece) { return std::bit_cast<T>(Word((first_ + piece) << shift)); };
-    coefficients_.clear();
+    cubics_.clear();
     double excess = 0;
 
     double right = f(knot(0));
@@ -115,26 +123,26 @@ class OctaveTable {
       const double c1 = 8 * a - 8 * b / 3 + c;
       const double c3 = 16 * (2 * a - 2 * b + c) / 3;
       const double c2 = c - c1 - c3;
-      for (const double entry : {left, c1, c2, c3}) coefficients_.push_back(static_cast<T>(entry));
+      cubics_.push_back({T(left), T(c1), T(c2), T(c3)});
       const double error = std::abs(c1 / 2 + c2 / 4 + c3 / 8 - middle);
       excess = std::max(excess, error / tolerance(x, std::abs(left), std::abs(c) / width));
     }
     return excess;
   }
 
-  /// 16 bytes from each of the offsets 0, group, 2 group, ..., side by side.
-  template <int Bytes, int... Lane>
+  /// A group from each of the offsets 0, Group, 2 Group, ..., side by side.
+  template <int Group, int Bytes, int... Lane>
   SOFT_CLUSTERING_INLINE static void load_groups(const T* table, const Word* offsets,
                                                  typename Register<T, Bytes>::Type& out,
                                                  std::integer_sequence<int, Lane...> /*lanes*/) {
-    if constexpr (Bytes == 16) {
-      using InMemory = typename Register<T, 16>::InMemory;
+    if constexpr (sizeof...(Lane) == Group) {
+      using InMemory = typename Register<T, Bytes>::InMemory;
       out = *reinterpret_cast<const InMemory*>(table + offsets[0]);
     } else {
       constexpr auto half = std::make_integer_sequence<int, sizeof...(Lane) / 2>();
       typename Register<T, Bytes / 2>::Type low, high;
-      load_groups<Bytes / 2>(table, offsets, low, half);
-      load_groups<Bytes / 2>(table, offsets + sizeof...(Lane) / 2, high, half);
+      load_groups<Group, Bytes / 2>(table, offsets, low, half);
+      load_groups<Group, Bytes / 2>(table, offsets + sizeof...(Lane) / 2, high, half);
       out = __builtin_shufflevector(low, high, Lane...);
     }
   }
@@ -143,7 +151,7 @@ class OctaveTable {
   template <class Native, int... Lane>
   SOFT_CLUSTERING_INLINE static void zip(Native& a, Native& b,
                                          std::integer_sequence<int, Lane...> /*lanes*/) {
-    constexpr int n = sizeof...(Lane);
+    constexpr int n = sizeof...(Lane), group = group_in<Native>;
     const Native first =
         __builtin_shufflevector(a, b, (Lane / group * group + Lane % group / 2 + Lane % 2 * n)...);
     b = __builtin_shufflevector(
@@ -156,11 +164,12 @@ class OctaveTable {
   SOFT_CLUSTERING_INLINE void gather(const Word* offsets, Native& c0, Native& c1, Native& c2,
                                      Native& c3) const {
     constexpr auto lanes = std::make_integer_sequence<int, V::half>();
-    const T* table = coefficients_.data();
-    load_groups<sizeof(Native)>(table, offsets, c0, lanes);
-    load_groups<sizeof(Native)>(table, offsets + 1, c1, lanes);
-    load_groups<sizeof(Native)>(table + 2 / group * 2, offsets + 2 % group, c2, lanes);
-    load_groups<sizeof(Native)>(table + 2 / group * 2, offsets + 3 % group, c3, lanes);
+    constexpr int group = group_in<Native>;
+    const auto* table = reinterpret_cast<const T*>(cubics_.data());
+    load_groups<group, sizeof(Native)>(table, offsets, c0, lanes);
+    load_groups<group, sizeof(Native)>(table, offsets + 1, c1, lanes);
+    load_groups<group, sizeof(Native)>(table + 2 / group * 2, offsets + 2 % group, c2, lanes);
+    load_groups<group, sizeof(Native)>(table + 2 / group * 2, offsets + 3 % group, c3, lanes);
     if constexpr (group == 4) {
       zip(c0, c2, lanes);
       zip(c1, c3, lanes);
@@ -172,7 +181,7 @@ class OctaveTable {
   T lowest_, highest_;
   int resolution_ = 2;  // log2 of the pieces in an octave
   Word first_ = 0, pieces_ = 0;
-  std::vector<T> coefficients_;
+  std::vector<Cubic> cubics_;
 };
 
 }  // namespace soft_clustering::detail::simd
