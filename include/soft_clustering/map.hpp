@@ -57,7 +57,8 @@ inline ObjectMap principal_coordinates(const Eigen::MatrixXd& squares) {
   for (Index axis = 0; axis < std::min<Index>(m, 2); ++axis) {
     const double variance = solver.eigenvalues()[m - 1 - axis];
     if (variance <= rounding * total) break;
-    map.points.col(axis) = products * solver.eigenvectors().col(m - 1 - axis) / std::sqrt(variance);
+    map.points.col(axis) =
+        products.lazyProduct(solver.eigenvectors().col(m - 1 - axis)) / std::sqrt(variance);
     map.variance_shares[axis] = variance / total;
   }
   return map;
