@@ -1,5 +1,6 @@
 // What walks are built from, against plain loops.
 #include "soft_clustering/dissimilarity/make_objects.hpp"
+#include "soft_clustering/dissimilarity/memo.hpp"
 #include "soft_clustering/evclus/walks/ball_fit.hpp"
 #include "soft_clustering/evclus/walks/shapes.hpp"
 #include "support/helpers.hpp"
@@ -38,6 +39,27 @@ bool same_partition(const sc::Labels& a, const sc::Labels& b) {
 }
 
 }  // namespace
+
+TEST_CASE("a memo gives any block of its source, and asks for each pair once", "[kernel]") {
+  constexpr Index n = 100;
+  Random random(0);
+  const MatrixXd x = datasets::normal(n, 2, random);
+  const MatrixXd square = datasets::distances(x, x);
+  MatrixXd calls = MatrixXd::Zero(n, n);
+  const auto source = sc::pairwise(n, [&](Index i, Index j) {
+    ++calls(i, j);
+    return square(i, j);
+  });
+  const sc::detail::Memo memo(source);
+  for (int turn = 0; turn < 50; ++turn) {
+    const Index row = random.below(n), col = random.below(n);
+    MatrixXd block(1 + random.below(n - row), 1 + random.below(n - col));
+    memo.copy_block(row, col,
+                    sc::detail::as_block(block.data(), block.rows(), block.cols(), block.rows()));
+    CHECK(block == square.block(row, col, block.rows(), block.cols()));
+  }
+  CHECK(calls.maxCoeff() == 1);
+}
 
 TEST_CASE("the nearest neighbours are those of a full sort", "[kernel]") {
   const Index n = GENERATE(2, 20, 33, 300);

@@ -119,22 +119,22 @@ Eigen::MatrixXd gather_rows(const MatrixSource<Scalar>& source, const RowRange& 
                             const std::vector<Index>& rows, const Threads& threads = Threads(1)) {
   const auto count = std::ssize(rows);
   Matrix<Scalar> local(count, range.cols);
-  if (range.ranks.size() > 1) local.setZero();
+  constexpr Index tile_rows = 24;         // whole cache lines, and no power of 2
   constexpr double cycles_per_cell = 10;  // scattered rows miss the cache
   const auto copy = [&](const Task& task) {
-    // A single row lies side by side here, where a source can pass over it again at no cost.
-    std::vector<Scalar> cells(range.cols);
-    for (Index s = task.begin, run = 1; s < task.end; s += run, run = 1) {
-      const Index row = rows[s] - range.first;
-      if (row < 0 || row >= source.rows()) continue;
-      while (s + run < task.end && rows[s + run] == rows[s] + run && row + run < source.rows())
-        ++run;
-      if (run > 1) {
-        source.copy_block(row, 0, as_block(&local(s, 0), run, range.cols, count));
-        continue;
+    // Rows go into a tile first: the cells of a row of `local` lie too far apart to stay in cache.
+    const Index height = std::min(tile_rows, task.end - task.begin);
+    Matrix<Scalar> tile(height, range.cols);
+    for (Index first = task.begin; first < task.end; first += height) {
+      const Index end = std::min(first + height, task.end);
+      if (range.ranks.size() > 1) tile.setZero();
+      for (Index s = first, run = 1; s < end; s += run, run = 1) {
+        const Index row = rows[s] - range.first;
+        if (row < 0 || row >= source.rows()) continue;
+        while (s + run < end && rows[s + run] == rows[s] + run && row + run < source.rows()) ++run;
+        source.copy_block(row, 0, as_block(&tile(s - first, 0), run, range.cols, height));
       }
-      source.copy_block(row, 0, as_block(cells.data(), 1, range.cols, 1));
-      for (Index c = 0; c < range.cols; ++c) local(s, c) = cells[c];
+      local.middleRows(first, end - first) = tile.topRows(end - first);
     }
   };
   range.ranks.together(

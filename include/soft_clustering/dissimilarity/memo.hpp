@@ -6,8 +6,10 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <span>
 
 #include "soft_clustering/core/memory.hpp"
+#include "soft_clustering/core/pages.hpp"
 #include "soft_clustering/core/source.hpp"
 
 namespace soft_clustering::detail {
@@ -22,11 +24,12 @@ class Memo : public MatrixSource<double> {
                share_of_memory * usable_memory();
   }
 
-  /// calloc, because the system then gives pages only as they are written.
+  /// calloc, because the system's pages are zeros already.
   explicit Memo(const MatrixSource<double>& source)
       : source_(source),
         known_(static_cast<Bits*>(std::calloc(entries_for(source.rows()), sizeof(Bits)))) {
     if (!known_) throw std::bad_alloc();
+    prefer_huge_pages(known_.get(), sizeof(Bits) * entries_for(source.rows()));
   }
 
   Index rows() const override { return source_.rows(); }
@@ -34,9 +37,12 @@ class Memo : public MatrixSource<double> {
   bool is_pairwise() const override { return true; }
 
   void copy_block(Index row, Index col, Block out) const override {
-    for (Index c = 0; c < out.cols(); ++c) {
-      for (Index r = 0; r < out.rows(); ++r)
-        out(r, c) = at(std::min(row + r, col + c), std::max(row + r, col + c));
+    for (Index j = col; j < col + out.cols(); ++j) {
+      for (Index i = row, end = row; i < row + out.rows(); i = end) {
+        end = std::min<Index>(row + out.rows(), (i / side + 1) * side);
+        if (i < j) end = std::min(end, j);
+        copy_run(i, j, {&out(i - row, j - col), static_cast<std::size_t>(end - i)});
+      }
     }
   }
 
@@ -53,15 +59,32 @@ class Memo : public MatrixSource<double> {
     return strips * (strips + 1) / 2 * side * side;
   }
 
-  double at(std::size_t i, std::size_t j) const {
+  /// Of the pair i <= j.
+  Bits* place(std::size_t i, std::size_t j) const {
     const std::size_t tile = j / side * (j / side + 1) / 2 + i / side;
-    Bits* place = known_.get() + (tile * side + j % side) * side + i % side;
-    if (const Bits bits = __atomic_load_n(place, __ATOMIC_RELAXED); bits != 0)
-      return std::bit_cast<double>(~bits);
-    double d = 0;
-    source_.copy_block(static_cast<Index>(i), static_cast<Index>(j), as_block(&d, 1, 1, 1));
-    __atomic_store_n(place, ~std::bit_cast<Bits>(d), __ATOMIC_RELAXED);
-    return d;
+    return known_.get() + (tile * side + j % side) * side + i % side;
+  }
+
+  /// Column j from row i, within one tile and on one side of the diagonal.
+  void copy_run(Index i, Index j, std::span<double> out) const {
+    Bits* known = i < j ? place(i, j) : place(j, i);
+    const std::size_t step = i < j ? 1 : side;
+    const auto recall = [&](Index r) {
+      return __atomic_load_n(known + r * step, __ATOMIC_RELAXED);
+    };
+    const auto size = std::ssize(out);
+    for (Index r = 0; r < size;) {
+      if (const Bits bits = recall(r); bits != 0) {
+        out[r++] = std::bit_cast<double>(~bits);
+        continue;
+      }
+      Index end = r + 1;
+      while (end < size && recall(end) == 0) ++end;
+      source_.copy_block(i + r, j, as_block(&out[r], end - r, 1, end - r));
+      for (; r < end; ++r) {
+        __atomic_store_n(known + r * step, ~std::bit_cast<Bits>(out[r]), __ATOMIC_RELAXED);
+      }
+    }
   }
 
   const MatrixSource<double>& source_;

@@ -159,12 +159,17 @@ struct TriangleTile {
 
   std::span<double> entries() const { return {values.data, values.column(0, values.cols)}; }
 
-  /// Returns how many dissimilarities were unknown, and sets them to 0.
-  Index clear_unknown() const {
+  /// Sets the unknown dissimilarities to 0, and returns their places among the entries.
+  std::vector<Index> clear_unknown() const {
+    std::vector<Index> places;
     const std::span<double> all = entries();
-    const auto count = std::count_if(all.begin(), all.end(), is_nan<double>);
-    if (count > 0) std::replace_if(all.begin(), all.end(), is_nan<double>, 0.0);
-    return static_cast<Index>(count);
+    if (!is_nan(sum(all))) return places;  // most tiles have none
+    for (Index e = 0; e < std::ssize(all); ++e) {
+      if (!is_nan(all[e])) continue;
+      all[e] = 0;
+      places.push_back(e);
+    }
+    return places;
   }
 
   void clear_outside() const {

@@ -13,21 +13,19 @@ namespace soft_clustering::detail {
 /// n x K: each point's weight times its distance, capped at that of the noise cluster.
 template <class T>
 Eigen::MatrixXd weighted_distances(BlockScanner<T>& scanner, const Prototypes<T>& prototypes) {
-  using Column = Eigen::Map<const Eigen::Array<T, Eigen::Dynamic, 1>>;
-  constexpr Index height = panel_rows<T>;
+  using Column = Eigen::Map<Eigen::Array<T, panel_rows<T>, 1>>;
   const Index k = prototypes.centers.rows();
   Eigen::MatrixXd costs(scanner.points().rows(), k);
   scanner.scan(prototypes, [&](const auto& block) {
-    for (Index row = 0; row < block.rows; row += height) {
-      const Index count = std::min(height, block.rows - row);
-      const auto column = [&](Index j) { return Column(&block.view.values(row, j), count); };
+    const PanelSpan<T> values = block.view.values;
+    for (Index p = 0; p < values.count; ++p) {
+      const auto weights = Column::PlainObject::Map(block.step.row_weights + p * panel_rows<T>);
       for (Index j = 0; j < k; ++j) {
-        costs.col(j).segment(block.first_row + row, count) =
-            (column(j).min(column(scanner.has_noise() ? k : j)) *
-             Column(block.step.row_weights + row, count))
-                .template cast<double>();
+        Column cost(values.column(p, j));
+        cost = cost.min(Column(values.column(p, scanner.has_noise() ? k : j))) * weights;
       }
     }
+    values.copy_to(&costs(block.first_row, 0), block.rows, costs.rows());
   });
   return costs;
 }

@@ -124,10 +124,7 @@ inline double exact_stress(const Objects& objects, const Scale& scale,
   std::vector<double> norms(strip_count(objects)), misfits = norms;
   scan_triangle(objects, threads, [&](const TriangleTile& tile) {
     std::vector<Index> unknown;
-    for (Index e = 0; objects.allows_unknown() && e < std::ssize(tile.entries()); ++e) {
-      if (is_nan(tile.values.data[e])) unknown.push_back(e);
-    }
-    for (const Index e : unknown) tile.values.data[e] = 0;
+    if (objects.allows_unknown()) unknown = tile.clear_unknown();
     scale.apply(tile.values.data, tile.values.cols, tile.values.data);
     norms[tile.strip] += squared_norm(tile.entries());
     simd::combine<simd::Product>(rows.span().panels(tile.row / Objects::height, 1),
