@@ -232,7 +232,7 @@ TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
   using namespace sc::detail;
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
   const MembershipStep<double> step = make_step<double>(sc::weights::G1(1.1));
-  const Index d = GENERATE(6, 37);
+  const Index d = GENERATE(12, 37);
   at_every_vector_size([&] {
     // The two may end in different optima, about 0.1% apart either way, so four draws are summed.
     double with_momentum = 0, looking_ahead = 0;
@@ -245,7 +245,7 @@ TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
       const Prototypes<double> start{search_many_clusters(scanner, 130, 1, random)};
       Monitor monitor;
       const auto run = [&](const LookAhead<double>& look_ahead) {
-        return descend(scanner, step, start, {300, 1e-8, true}, monitor, look_ahead);
+        return descend(scanner, step, start, {300, 1e-8, true}, monitor, {look_ahead});
       };
       const PrototypeRun<double> plain = run({});
       const PrototypeRun<double> fast =
@@ -278,4 +278,32 @@ TEST_CASE("looking ahead declines in a collapse, where the far rows pull most", 
   };
   CHECK(guesses(1.1));
   CHECK_FALSE(guesses(2));
+}
+
+TEST_CASE("only a slow run looks ahead, and a futile one ends", "[cmwf]") {
+  using namespace sc::detail;
+  const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
+  const MembershipStep<double> step = make_step<double>(sc::weights::G1(1.5));
+  const auto run = [&](const MatrixXd& x, DescentAids<double> aids) {
+    const StridedSource<double> source(x);
+    const Points<double> points(source, {}, {false, true, Threads()});
+    BlockScanner<double> scanner(points, *euclidean, std::nullopt);
+    Random random(0);
+    Monitor monitor;
+    return descend(scanner, step, {search_many_clusters(scanner, 40, 1, random)}, {300, 1e-8, true},
+                   monitor, std::move(aids));
+  };
+  Index asked = 0;
+  const LookAhead<double> declining{6, false, [&](const MatrixXd&, const MatrixXd*) {
+                                      ++asked;
+                                      return std::optional<Guess<double>>();
+                                    }};
+  CHECK(run(datasets::blobs(2000, 4, 40, 0, 7).x, {declining}).n_iter > 3);
+  CHECK(asked == 0);
+  const MatrixXd overlapping = datasets::blobs(2000, 4, 40, 0, 1).x;
+  CHECK(run(overlapping, {declining}).n_iter > 16);
+  CHECK(asked == 1);
+
+  const auto second_time = [count = 0](const Prototypes<double>&) mutable { return ++count == 2; };
+  CHECK(run(overlapping, {.is_futile = second_time}).n_iter == 16);
 }

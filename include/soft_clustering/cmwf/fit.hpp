@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -61,7 +62,12 @@ class CMWFFit {
       finder.learn_shapes(start);
       rung = start.rung;
       const MembershipStep<T> step = plan_.ladder.step(rung);
-      PrototypeRun<T> run = optimise(sample, step, std::move(start));
+      bool futile = false;
+      PrototypeRun<T> run = optimise(sample, step, std::move(start), [&](const auto& prototypes) {
+        futile = is_merged(largest_overlap(sample, step, prototypes)) && finder.allows(rung + 1);
+        return futile;
+      });
+      if (futile) continue;
       const Occupancy occupancy = find_occupancy(table_, run.prototypes);
       number_clusters(occupancy, run.prototypes);
       CMWFOutcome<T> outcome = assign(sample, step, std::move(run), rung);
@@ -80,15 +86,28 @@ class CMWFFit {
     return share_geometry<T>(ScaledColumns<T>(sample.points()));
   }
 
+  /// Among many clusters, one pair merges after another for long, so the first ends the run.
   PrototypeRun<T> optimise(const BlockScanner<T>& sample, const MembershipStep<T>& step,
-                           FencedStart<T> start) {
+                           FencedStart<T> start,
+                           const std::function<bool(const Prototypes<T>&)>& will_start_again) {
     // From given centres, users expect the optimum that the textbook iteration reaches.
     const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
     const bool whole = context_.samples_all_rows;
-    const LookAhead<T> look_ahead = look_ahead_among_rivals(whole ? sample : table_, whole, step,
-                                                            options_.n_clusters, options_.tol);
-    return descend(table_, step, std::move(start.prototypes), rules, context_.monitor, look_ahead,
-                   std::move(start.first_update));
+    const Index k = options_.n_clusters;
+    DescentAids<T> aids{look_ahead_among_rivals(whole ? sample : table_, whole, step, k, rules.tol),
+                        std::move(start.first_update)};
+    // A run that follows a collapse is slow too. Its first update lets it look ahead safely.
+    if (std::exchange(has_run_, true) && aids.first_update && aids.look_ahead.guess) {
+      aids.look_ahead.at_once = true;
+    }
+    const bool may_start_again = plan_.ladder.size > 1 && !options_.init_centers;
+    if (k >= many_clusters && may_start_again) aids.is_futile = will_start_again;
+    return descend(table_, step, std::move(start.prototypes), rules, context_.monitor,
+                   std::move(aids));
+  }
+
+  bool is_merged(double overlap) const {
+    return points_.ranks().total(overlap > merged_overlap ? 1 : 0) > 0;
   }
 
   void number_clusters(const Occupancy& occupancy, Prototypes<T>& prototypes) const {
@@ -123,7 +142,7 @@ class CMWFFit {
                                           in_passing ? &*in_passing : nullptr);
     const double overlap =
         in_passing ? in_passing->largest() : largest_overlap(sample, step, prototypes);
-    const bool merged = points_.ranks().total(overlap > merged_overlap ? 1 : 0) > 0;
+    const bool merged = is_merged(overlap);
     return {std::move(run), rung, merged, table_.aside(), std::move(predictor), std::move(all)};
   }
 
@@ -133,6 +152,7 @@ class CMWFFit {
   PreparedRows<T> rows_;
   Points<T> points_;
   BlockScanner<T> table_;
+  bool has_run_ = false;
 };
 
 }  // namespace soft_clustering::detail

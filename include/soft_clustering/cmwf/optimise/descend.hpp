@@ -1,6 +1,7 @@
 // The alternating loop.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -61,22 +62,39 @@ struct Guess {
 
 template <class T>
 struct LookAhead {
-  Index after = std::numeric_limits<Index>::max();  // iterations
+  double cost = 0;       // in iterations
+  bool at_once = false;  // otherwise it waits until a run looks like taking longer than that
 
   /// Takes centres, and their update if that is known. That may show it that it cannot help.
   std::function<std::optional<Guess<T>>(const Matrix<T>& centers, const Matrix<T>* updated)>
       guess{};
+
+  /// Whether falls that go on shrinking like these would still matter after `cost` iterations.
+  bool is_worthwhile(double last_fall, double fall, double slight_fall) const {
+    return guess && (fall >= last_fall || fall * std::pow(fall / last_fall, cost) > slight_fall);
+  }
 };
 
-/// If the rules extrapolate, it is by momentum until `look_ahead` takes over. A guess that raises
-/// the objective is taken back. `known` is the update of `trial`, if the caller has it already.
+/// What a run may be given besides its rules.
+template <class T>
+struct DescentAids {
+  LookAhead<T> look_ahead{};
+  std::optional<PrototypeUpdate<T>> first_update{};  // if the caller has it already
+
+  /// Ends a long run whose result will be of no use. It is asked ever more seldom.
+  std::function<bool(const Prototypes<T>&)> is_futile{};
+};
+
+/// If the rules extrapolate, it is by momentum until the look-ahead takes over. A guess that raises
+/// the objective is taken back.
 template <class T>
 PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
                         Prototypes<T> trial, const DescentRules& rules, Monitor& monitor,
-                        const LookAhead<T>& look_ahead = {},
-                        std::optional<PrototypeUpdate<T>> known = {}) {
+                        DescentAids<T> aids = {}) {
   const Points<T>& points = scanner.points();
-  if (rules.extrapolate && look_ahead.after == 0 && !known) {
+  const LookAhead<T>& look_ahead = aids.look_ahead;
+  bool looks_ahead = look_ahead.at_once;
+  if (rules.extrapolate && looks_ahead && !aids.first_update) {
     trial.centers = look_ahead.guess(trial.centers, nullptr).value().centers;
     scanner.geometry().project(trial.centers);
   }
@@ -85,9 +103,11 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
   bool guessed = false;
   constexpr Index most_chances = 2;  // for the look-ahead to overshoot in a row
   Index chances = most_chances;
+  double last_fall = 0;
+  Index next_check = 8;  // of futility, which costs about an iteration
   while (run.n_iter < rules.max_iter) {
-    PrototypeUpdate<T> update = known && run.n_iter == 0
-                                    ? std::move(*known)
+    PrototypeUpdate<T> update = aids.first_update && run.n_iter == 0
+                                    ? std::move(*aids.first_update)
                                     : update_prototypes(scanner, scanner.geometry(), step, trial);
     const double fall = run.objective - update.objective;
     const bool overshot = guessed && (!is_finite(fall) || fall < 0 || !update.idle.empty());
@@ -101,7 +121,11 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
     trial = overshot ? run.prototypes : update.prototypes;
     if (guessed && !momentum.is_on()) chances = overshot ? chances - 1 : most_chances;
     std::optional<Guess<T>> guess;
-    if (guesses && chances > 0 && run.n_iter >= look_ahead.after) {
+    if (guesses && !looks_ahead && run.n_iter > 1) {
+      looks_ahead = look_ahead.is_worthwhile(last_fall, fall, rules.tol * update.objective);
+    }
+    if (guesses) last_fall = fall;
+    if (guesses && looks_ahead && chances > 0) {
       guess = look_ahead.guess(last, &trial.centers);
       if (!guess) chances = 0;
     }
@@ -126,6 +150,10 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
     if (settled && rules.tol > 0) {
       run.stop_reason = StopReason::converged;
       break;
+    }
+    if (run.n_iter == next_check) {
+      if (aids.is_futile && aids.is_futile(run.prototypes)) break;
+      next_check *= 2;
     }
   }
   return run;

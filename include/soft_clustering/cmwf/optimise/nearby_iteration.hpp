@@ -122,21 +122,25 @@ class NearbyIteration {
   double slight_;  // a gain that one centre need not take
 };
 
-/// Where it applies. `rows` are all of the table's. It starts at once if they are the search's
-/// sample, and otherwise only once the run has proved slow, since it copies them.
+/// Where it applies. `rows` are all of the table's, and it copies them when it starts.
 template <class T>
 LookAhead<T> look_ahead_among_rivals(const BlockScanner<T>& rows, bool is_sample,
                                      const MembershipStep<T>& step, Index k, double tol) {
-  constexpr Index usual_iterations = 2;  // from a good start, where clusters are distinct
-  // With fewer clusters an exact iteration costs little more. With fewer columns the rest may be
-  // large, so it has to be measured first.
-  constexpr Index least_clusters = 128, many_columns = 16;
+  // It takes about as long as one exact iteration with this many clusters.
+  constexpr double equal_clusters = 384;
+  // From a start that was found on the same rows, a run takes at least so many iterations.
+  constexpr double fewest_iterations = 3;
+  // With fewer columns the rest may be large, so it has to be measured first.
+  constexpr Index many_columns = 16;
+  // It can never catch up with exact iterations that take fewer cycles for a row.
+  constexpr double least_cycles = 600;
   const Points<T>& points = rows.points();
   const bool at_hand = points.settings().resident && points.ranks().size() == 1;
-  if (k < least_clusters || !has_many_round_clusters(rows, k) || !is_plain(rows) || !at_hand)
-    return {};
+  if (!has_many_round_clusters(rows, k) || !is_plain(rows) || !at_hand) return {};
+  if (rows.cycles_for_row(k) < least_cycles) return {};
+  const double cost = equal_clusters / static_cast<double>(k);
   const auto nearby = std::make_shared<std::optional<NearbyIteration<T>>>();
-  return {is_sample && points.dims() >= many_columns ? 0 : usual_iterations,
+  return {cost, is_sample && points.dims() >= many_columns && cost <= fewest_iterations,
           [nearby, &rows, &step, tol](const Matrix<T>& centers, const Matrix<T>* updated) {
             if (!*nearby) nearby->emplace(rows, step, centers, tol);
             return (**nearby)(centers, updated);

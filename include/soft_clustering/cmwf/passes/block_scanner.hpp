@@ -78,9 +78,13 @@ class BlockScanner {
   void set_summary(TableSummary summary) { summary_ = std::move(summary); }
   const TableSummary& summary() const { return summary_; }
 
+  /// Roughly, in an iteration without shapes.
+  double cycles_for_row(Index n_centers) const {
+    return static_cast<double>(n_centers) * (points_.dims() + 8) / 4;
+  }
+
   Index tasks(Index n_centers) const {
-    const double cycles =
-        static_cast<double>(points_.rows()) * n_centers * (points_.dims() + 8) / 4;
+    const double cycles = points_.rows() * cycles_for_row(n_centers);
     const Index shape_cost = geometry_.traits().learns_shapes ? points_.dims() : 1;
     // Each task has its own sums to clear and add up. If those are many, it needs rows to match,
     // and all tasks together must not fill the memory.
