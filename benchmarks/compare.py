@@ -23,6 +23,7 @@ from contenders import (
     fuzzy_peers,
     hard_k_means,
     has_r_package,
+    in_turns,
     memberships,
     ours,
     python_package,
@@ -56,12 +57,6 @@ def public_sets(program: str) -> dict[str, tuple[Array, Labels]]:
         square = np.loadtxt(path.with_name(f"{name}.csv"), delimiter=",")
         sets[name] = square, np.loadtxt(path, dtype=np.int64)
     return sets
-
-
-def in_turns(task: Task, *contenders: Contender) -> list[float]:
-    """Each one's median over five turns, so that a slow spell of the machine hits all alike."""
-    times = [[run(task)[0] for run in contenders] for _ in range(5)]
-    return [float(median) for median in np.median(times, axis=0)]
 
 
 def iterations() -> None:
@@ -196,6 +191,7 @@ def main(program: str, choice: str) -> None:
         "small": (True, lambda: c_means_fits(SMALL_SHAPES)),
         "large": (True, lambda: c_means_fits(LARGE_SHAPES)),
         "wide": (True, hard_peers.wide),
+        "wide-drawn": (True, hard_peers.wide_drawn),
         "wide-iterations": (True, hard_peers.wide_iterations),
         "elliptic": (True, hard_peers.elliptic),
         "spectral": (True, hard_peers.spectral),

@@ -57,6 +57,12 @@ def best_time(work: Callable[[], Any]) -> tuple[float, Any]:
     return best, result
 
 
+def in_turns(task: Task, *contenders: Contender) -> list[float]:
+    """Each one's median over five turns, so that a slow spell of the machine hits all alike."""
+    times = [[run(task)[0] for run in contenders] for _ in range(5)]
+    return [float(median) for median in np.median(times, axis=0)]
+
+
 def per_iteration(run: Callable[[int], Any], extra: int = 3) -> Outcome:
     """The set-up cancels between a short run and a longer one."""
     longer, shorter = best_time(lambda: run(1 + extra))[0], best_time(lambda: run(1))[0]

@@ -9,7 +9,17 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
-from contenders import Array, IterationTimer, Labels, Task, best_time, hard_k_means, per_iteration
+from contenders import (
+    Array,
+    IterationTimer,
+    Labels,
+    Outcome,
+    Task,
+    best_time,
+    hard_k_means,
+    in_turns,
+    per_iteration,
+)
 from soft_cluster import EVCLUS, FuzzyCMeans
 
 SPECTRAL_SHAPES = [(1000, 3), (3000, 25), (3000, 100), (10**4, 10), (10**4, 200), (20000, 50)]
@@ -25,16 +35,40 @@ WIDE_SHAPES = [
     (10**5, 200, 100),
     (10**6, 64, 64),
 ]
+DRAWN_RANGES = [(10**4, 10**6), (64, 768), (50, 1000)]  # of n, d and K
+MOST_PRODUCTS = 5e9  # n d K, so that k-means takes seconds
 ITERATION_SHAPES = [(10**5, 64, 32), (20000, 768, 256)]
 
 
+def embed(labels: Labels, d: int, rank: int, spread: float, random: np.random.Generator) -> Array:
+    """Gaussians in `rank` dimensions, mapped at random into d, plus noise."""
+    n, k = len(labels), labels.max() + 1
+    hidden = random.normal(size=(k, rank))[labels] + spread * random.normal(size=(n, rank))
+    mapped: Array = hidden @ random.normal(size=(rank, d)) / rank**0.5
+    return mapped + 0.3 * random.normal(size=(n, d))
+
+
 def embeddings(n: int, d: int, k: int) -> tuple[Array, Labels]:
-    """K Gaussians in 24 dimensions, mapped at random into d, plus noise."""
     random = np.random.default_rng(100)
     labels = random.integers(k, size=n)
-    hidden = random.normal(size=(k, 24))[labels] + 0.8 * random.normal(size=(n, 24))
-    mapped = hidden @ random.normal(size=(24, d)) / 24**0.5
-    return mapped + 0.3 * random.normal(size=(n, d)), labels
+    return embed(labels, d, 24, 0.8, random), labels
+
+
+def drawn_table(seed: int) -> tuple[str, Array, Labels]:
+    """A random shape, filled with one of four kinds of clusters."""
+    random = np.random.default_rng(seed)
+    while True:
+        n, d, k = (int(np.exp(random.uniform(*np.log(ends)))) for ends in DRAWN_RANGES)
+        if n * d * k < MOST_PRODUCTS:
+            break
+    kind = ("embeddings", "round", "uneven", "unit rows")[seed % 4]
+    odds = np.arange(3, k + 3) ** (-0.7 if kind == "uneven" else 0.0)
+    labels = random.choice(k, n, p=odds / odds.sum())
+    if kind == "round":
+        centers = random.uniform(0.4, 2) * random.normal(size=(k, d))
+        return kind, centers[labels] + random.normal(size=(n, d)), labels
+    x = embed(labels, d, int(random.integers(12, 49)), random.uniform(0.4, 0.9), random)
+    return kind, x / np.linalg.norm(x, axis=1)[:, None] if kind == "unit rows" else x, labels
 
 
 def compare_fits(name: str, x: Array, labels: Labels, ours: Any, peer: Any) -> float:
@@ -43,15 +77,15 @@ def compare_fits(name: str, x: Array, labels: Labels, ours: Any, peer: Any) -> f
     found = (each.labels_ if hasattr(each, "labels_") else each.predict(x) for each in (ours, peer))
     own_ari, their_ari = (adjusted_rand_score(labels, each) for each in found)
     print(
-        f"  {name:32}{1e3 * own:10.1f}{1e3 * theirs:10.1f}{theirs / own:7.2f}x"
+        f"  {name:36}{1e3 * own:10.1f}{1e3 * theirs:10.1f}{theirs / own:7.2f}x"
         f"{own_ari:10.3f}{their_ari:7.3f}"
     )
     return theirs / own
 
 
 def table(title: str, ratios: Callable[[], list[float]]) -> None:
-    print(f"\n{title}\n{'':34}  ours, ms  peer, ms   ratio ARI: ours, peer")
-    print(f"  {'geometric mean':52}{np.exp(np.log(ratios()).mean()):7.1f}x")
+    print(f"\n{title}\n{'':38}  ours, ms  peer, ms   ratio ARI: ours, peer")
+    print(f"  {'geometric mean':56}{np.exp(np.log(ratios()).mean()):7.1f}x")
 
 
 def spectral() -> None:
@@ -71,14 +105,23 @@ def spectral() -> None:
     )
 
 
-def wide() -> None:
-    def compare(n: int, d: int, k: int) -> float:
-        ours, peer = FuzzyCMeans(k, random_state=0), KMeans(k, n_init=1, random_state=0)
-        return compare_fits(f"{n} x {d}, K = {k}", *embeddings(n, d, k), ours, peer)
+def against_k_means(kind: str, x: Array, labels: Labels) -> float:
+    k = int(labels.max()) + 1
+    ours, peer = FuzzyCMeans(k, random_state=0), KMeans(k, n_init=1, random_state=0)
+    return compare_fits(f"{kind} {len(x)} x {x.shape[1]}, K = {k}", x, labels, ours, peer)
 
+
+def wide() -> None:
     table(
         "A default c-means fit against one run of k-means",
-        lambda: [compare(*shape) for shape in WIDE_SHAPES],
+        lambda: [against_k_means("embeddings", *embeddings(*shape)) for shape in WIDE_SHAPES],
+    )
+
+
+def wide_drawn() -> None:
+    table(
+        "The same on random shapes",
+        lambda: [against_k_means(*drawn_table(seed)) for seed in range(1000, 1040)],
     )
 
 
@@ -86,8 +129,13 @@ def wide_iterations() -> None:
     def compare(x: Array, k: int, m: float) -> None:
         start = x[:k] + 0.01
         timer = IterationTimer()
-        FuzzyCMeans(k, m=m, init_centers=start, max_iter=12, tol=0, observer=timer).fit(x)
-        own, peer = timer.seconds(), hard_k_means(Task("iteration", x, k, start=start))[0]
+        model = FuzzyCMeans(k, m=m, init_centers=start, max_iter=12, tol=0, observer=timer)
+
+        def iterate(task: Task) -> Outcome:
+            model.fit(task.x)
+            return timer.seconds(), np.zeros(0)
+
+        own, peer = in_turns(Task("iteration", x, k, start=start), iterate, hard_k_means)
         name = f"{len(x)} x {x.shape[1]}, K = {k}, m = {m:.2f}, {x.dtype}"
         print(f"  {name:44}{1e3 * own:10.2f}{1e3 * peer:10.2f}{peer / own:7.2f}x")
 
