@@ -40,6 +40,7 @@ def test_under_joblib(large: Any, backend: str) -> None:
 
 def press_ctrl_c_soon() -> None:
     """From another thread, which runs only if the fit has released the GIL."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
 
 
