@@ -55,23 +55,31 @@ class CMWFFit {
     context_.samples_all_rows = drawn.points().rows() == points_.range().total;
     const SharedGeometry<T> round = round_geometry(drawn);
     StartFinder<T> finder(table_, sample, *round, context_);
+    // Where the result is the sample's memberships, `assign` sees in passing whether centres
+    // merged.
+    const bool in_passing = &sample.points() == &points_ && !sample.has_noise();
     // Centres that the sample kept apart may still merge on all rows. Then the weight moves on.
     for (Index rung = 0;; ++rung) {
+      const bool follows_collapse = rung > 0;
       FencedStart<T> start = finder.find_start(rung, plan_.sets_aside_outliers);
       finder.set_aside_outliers(start);
       finder.learn_shapes(start);
       rung = start.rung;
       const MembershipStep<T> step = plan_.ladder.step(rung);
       bool futile = false;
-      PrototypeRun<T> run = optimise(sample, step, std::move(start), [&](const auto& prototypes) {
-        futile = is_merged(largest_overlap(sample, step, prototypes)) && finder.allows(rung + 1);
+      const auto will_start_again = [&](const Prototypes<T>& prototypes) {
+        futile = merged(sample, step, prototypes) && finder.allows(rung + 1);
         return futile;
-      });
+      };
+      PrototypeRun<T> run =
+          optimise(sample, step, std::move(start), follows_collapse, will_start_again);
       if (futile) continue;
       const Occupancy occupancy = find_occupancy(table_, run.prototypes);
       number_clusters(occupancy, run.prototypes);
-      CMWFOutcome<T> outcome = assign(sample, step, std::move(run), rung);
-      outcome.collapsed = outcome.collapsed || occupancy.has_empty_cluster();
+      const bool collapsed =
+          occupancy.has_empty_cluster() || (!in_passing && merged(sample, step, run.prototypes));
+      if (collapsed && finder.allows(rung + 1)) continue;
+      CMWFOutcome<T> outcome = assign(step, std::move(run), rung, collapsed, in_passing);
       if (!outcome.collapsed || !finder.allows(rung + 1)) return outcome;
     }
   }
@@ -88,7 +96,7 @@ class CMWFFit {
 
   /// Among many clusters, one pair merges after another for long, so the first ends the run.
   PrototypeRun<T> optimise(const BlockScanner<T>& sample, const MembershipStep<T>& step,
-                           FencedStart<T> start,
+                           FencedStart<T> start, bool follows_collapse,
                            const std::function<bool(const Prototypes<T>&)>& will_start_again) {
     // From given centres, users expect the optimum that the textbook iteration reaches.
     const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
@@ -97,7 +105,7 @@ class CMWFFit {
     DescentAids<T> aids{look_ahead_among_rivals(whole ? sample : table_, whole, step, k, rules.tol),
                         std::move(start.first_update)};
     // A run that follows a collapse is slow too. Its first update lets it look ahead safely.
-    if (std::exchange(has_run_, true) && aids.first_update && aids.look_ahead.guess) {
+    if (follows_collapse && aids.first_update && aids.look_ahead.guess) {
       aids.look_ahead.at_once = true;
     }
     const bool may_start_again = plan_.ladder.size > 1 && !options_.init_centers;
@@ -106,8 +114,10 @@ class CMWFFit {
                    std::move(aids));
   }
 
-  bool is_merged(double overlap) const {
-    return points_.ranks().total(overlap > merged_overlap ? 1 : 0) > 0;
+  bool merged(BlockScanner<T>& sample, const MembershipStep<T>& step,
+              const Prototypes<T>& prototypes) const {
+    const bool here = largest_overlap(sample, step, prototypes) > merged_overlap;
+    return points_.ranks().total(here ? 1 : 0) > 0;
   }
 
   void number_clusters(const Occupancy& occupancy, Prototypes<T>& prototypes) const {
@@ -125,10 +135,9 @@ class CMWFFit {
     prototypes = take_clusters(prototypes, order);
   }
 
-  /// A prediction from the centres as reported, so that the two agree exactly. It also tells
-  /// whether two centres have merged on the sample.
-  CMWFOutcome<T> assign(BlockScanner<T>& sample, const MembershipStep<T>& step, PrototypeRun<T> run,
-                        Index rung) {
+  /// A prediction from the centres as reported, so that the two agree exactly.
+  CMWFOutcome<T> assign(const MembershipStep<T>& step, PrototypeRun<T> run, Index rung,
+                        bool collapsed, bool finds_merged) {
     if (run.prototypes.centers.cwiseAbs().maxCoeff() > Frame<T>::reach / 2) {
       refuse("a cluster lies too far from the other rows for the scalar type");
     }
@@ -136,14 +145,12 @@ class CMWFFit {
     Predictor<T> predictor(step, plan_.geometry, run.prototypes,
                            {points_.frame(), options_.noise_distance, options_.allow_missing});
     const Prototypes<T>& prototypes = predictor.prototypes();
-    std::optional<Overlaps<T>> in_passing;  // where the result is the sample's memberships
-    if (&sample.points() == &points_ && !sample.has_noise()) in_passing.emplace(table_, prototypes);
-    CMWFPrediction<T> all = assign_points(table_, step, prototypes, plan_.resident,
-                                          in_passing ? &*in_passing : nullptr);
-    const double overlap =
-        in_passing ? in_passing->largest() : largest_overlap(sample, step, prototypes);
-    const bool merged = is_merged(overlap);
-    return {std::move(run), rung, merged, table_.aside(), std::move(predictor), std::move(all)};
+    std::optional<Overlaps<T>> overlaps;
+    if (finds_merged && !collapsed) overlaps.emplace(table_, prototypes);
+    CMWFPrediction<T> all =
+        assign_points(table_, step, prototypes, plan_.resident, overlaps ? &*overlaps : nullptr);
+    if (overlaps) collapsed = overlaps->largest() > merged_overlap;
+    return {std::move(run), rung, collapsed, table_.aside(), std::move(predictor), std::move(all)};
   }
 
   const CMWFPlan<T>& plan_;
@@ -152,7 +159,6 @@ class CMWFFit {
   PreparedRows<T> rows_;
   Points<T> points_;
   BlockScanner<T> table_;
-  bool has_run_ = false;
 };
 
 }  // namespace soft_clustering::detail
