@@ -22,7 +22,7 @@ inline PairCensus take_census(const Objects& objects, const Threads& threads) {
     };
     auto extent = measure();
     if (!extent.finite) {
-      unknown[tile.strip] += static_cast<double>(tile.clear_unknown().size());
+      unknown[tile.strip] += static_cast<double>(clear_unknown(tile.entries()).size());
       extent = measure();
     }
     if (extent.highest > largest[tile.strip]) largest[tile.strip] = extent.highest;

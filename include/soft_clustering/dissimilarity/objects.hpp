@@ -150,6 +150,18 @@ inline void scan_strips_or_rows(
   }
 }
 
+/// Sets the unknown dissimilarities to 0, and returns their places.
+inline std::vector<Index> clear_unknown(std::span<double> all) {
+  std::vector<Index> places;
+  if (!is_nan(sum(all))) return places;  // most tiles and strips have none
+  for (Index e = 0; e < std::ssize(all); ++e) {
+    if (!is_nan(all[e])) continue;
+    all[e] = 0;
+    places.push_back(e);
+  }
+  return places;
+}
+
 /// A piece of the triangle row < col. Its entries outside that triangle are 0.
 struct TriangleTile {
   static constexpr Index width = 2 * Objects::height;
@@ -158,19 +170,6 @@ struct TriangleTile {
   PanelSpan<double> values;  // one panel
 
   std::span<double> entries() const { return {values.data, values.column(0, values.cols)}; }
-
-  /// Sets the unknown dissimilarities to 0, and returns their places among the entries.
-  std::vector<Index> clear_unknown() const {
-    std::vector<Index> places;
-    const std::span<double> all = entries();
-    if (!is_nan(sum(all))) return places;  // most tiles have none
-    for (Index e = 0; e < std::ssize(all); ++e) {
-      if (!is_nan(all[e])) continue;
-      all[e] = 0;
-      places.push_back(e);
-    }
-    return places;
-  }
 
   void clear_outside() const {
     for (Index c = 0; c < values.cols && col + c < row + Objects::height; ++c) {

@@ -28,10 +28,10 @@ inline Eigen::MatrixXd add_up_tasks(const Eigen::MatrixXd& partial, Index size,
   threads.for_each(ceil_div(size, stretch), cycles, [&](Index part) {
     const Index first = part * stretch;
     const Index count = std::min(stretch, size - first);
-    auto total = sums.col(0).segment(first, count);
-    total = partial.col(0).segment(first, count);
+    const std::span<double> total = entries(sums).subspan(first, count);
+    std::copy_n(&partial(first, 0), count, total.data());
     for (Index task = 1; task < partial.cols(); ++task) {
-      total += partial.col(task).segment(first, count);
+      add_scaled(total, 1, column(partial, task).subspan(first));
     }
   });
   return sums;

@@ -15,9 +15,8 @@ namespace soft_clustering::detail {
 /// Sets the unknown dissimilarities of a strip to 0, and returns their columns for each row.
 inline std::vector<std::vector<Index>> clear_unknown(PanelSpan<double> strip, bool any) {
   std::vector<std::vector<Index>> unknown(Objects::height);
-  for (Index e = 0; any && e < Objects::height * strip.cols; ++e) {
-    if (!is_nan(strip.data[e])) continue;
-    strip.data[e] = 0;
+  if (!any) return unknown;
+  for (const Index e : clear_unknown({strip.data, strip.column(0, strip.cols)})) {
     unknown[e % Objects::height].push_back(e / Objects::height);
   }
   return unknown;

@@ -124,7 +124,7 @@ inline double exact_stress(const Objects& objects, const Scale& scale,
   std::vector<double> norms(strip_count(objects)), misfits = norms;
   scan_triangle(objects, threads, [&](const TriangleTile& tile) {
     std::vector<Index> unknown;
-    if (objects.allows_unknown()) unknown = tile.clear_unknown();
+    if (objects.allows_unknown()) unknown = clear_unknown(tile.entries());
     scale.apply(tile.values.data, tile.values.cols, tile.values.data);
     norms[tile.strip] += squared_norm(tile.entries());
     simd::combine<simd::Product>(rows.span().panels(tile.row / Objects::height, 1),

@@ -31,7 +31,7 @@ class Triangle : public ScaledMatrix {
     std::fill_n(strip(strips_ - 1).column(strips_ - 1, 0), side * side, T(0));
     std::vector<double> squares(strip_count(objects));
     scan_triangle(objects, threads, [&](const TriangleTile& tile) {
-      if (objects.allows_unknown()) tile.clear_unknown();
+      if (objects.allows_unknown()) clear_unknown(tile.entries());
       for (Index c = 0; c < tile.values.cols; c += side) {
         const PanelSpan<T> into = strip((tile.col + c) / side);
         if (tile.row >= into.count * side) continue;
