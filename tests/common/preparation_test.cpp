@@ -101,6 +101,47 @@ TEST_CASE("a column of categories weighs as much as one of numbers", "[contract]
   }
 }
 
+TEST_CASE("names are the same in any spelling of one word or number", "[contract]") {
+  const std::vector<std::vector<std::string>> spellings{
+      {"Red", "red", "RED.", " red "},
+      {"1", "01", "1.0", "+1e0", "1.000000000000000000e+00", "1."},
+      {"0.5", "0.50", ".5", "0,5", "5E-1"},
+      {"0", "-0.0", "00"},
+      {"-1"},
+      {"10", "1e1"},
+      {"12345678901234567890"},
+      {"12345678901234567891"},
+      {"s1", "S1"},
+      {"AA"},
+      {"Aa"},
+      {"1e"},
+      {"."},
+      {""}};
+  for (const auto& these : spellings) {
+    for (const auto& those : spellings) {
+      for (const std::string& name : those) {
+        CAPTURE(these[0], name);
+        CHECK((sc::name_key(these[0]) == sc::name_key(name)) == (&these == &those));
+      }
+    }
+  }
+}
+
+TEST_CASE("a name is found by its exact spelling first", "[contract]") {
+  const std::vector<std::string> names{"Oslo", "AA", "Aa", "x", "7"};
+  const sc::NameIndex index(names);
+  const auto places = [&](std::string_view text) {
+    return std::vector(index.find(text).begin(), index.find(text).end());
+  };
+  using Places = std::vector<std::size_t>;
+  CHECK(places("OSLO") == Places{0});
+  CHECK(places("Aa") == Places{2});
+  CHECK(places("aa") == Places{1, 2});
+  CHECK(places("X") == Places{3});
+  CHECK(places("7.0") == Places{4});
+  CHECK(places("Bergen").empty());
+}
+
 TEST_CASE("standardised rows keep only their shape", "[contract]") {
   const MatrixXd z =
       sc::prepare(MatrixXd{{1, 3, gap}, {200, 100, 0}, {7, 7, 7}}, {.standardize_rows = true});

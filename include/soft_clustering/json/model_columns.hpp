@@ -9,31 +9,16 @@
 #include <string_view>
 #include <vector>
 
+#include "soft_clustering/preparation/names.hpp"
+
 namespace soft_clustering {
-
-namespace detail {
-
-inline bool equal_in_any_case(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [&](char x, char y) { return lower(x) == lower(y); });
-}
-
-/// "Red", "red" and "red." are one word. In a short code, such as Aa, the case may be the point.
-inline bool are_one_word(std::string_view a, std::string_view b) {
-  constexpr std::size_t longest_code = 2;
-  a.remove_suffix(a.ends_with('.'));
-  b.remove_suffix(b.ends_with('.'));
-  return a.size() > longest_code ? equal_in_any_case(a, b) : a == b;
-}
-
-}  // namespace detail
 
 /// What `text` says if it is yes, no, y, n, true, false, t or f, in any letter case.
 inline std::optional<bool> truth_of(std::string_view text) {
   constexpr std::array<std::string_view, 8> words{"n", "y", "no", "yes", "f", "t", "false", "true"};
+  const std::string lower = detail::lower_case(text);
   for (std::size_t w = 0; w < words.size(); ++w) {
-    if (detail::equal_in_any_case(text, words[w])) return w % 2 == 1;
+    if (lower == words[w]) return w % 2 == 1;
   }
   return std::nullopt;
 }
@@ -67,16 +52,16 @@ struct ModelColumns {
     return column < categories.size() ? categories[column].size() : 0;
   }
 
-  /// The cell that stands for `text` in a categorical column; a word of three letters or more may
-  /// be in any case. NaN, which is a missing cell, if the fit has not seen that category.
+  /// The cell that stands for `text` in a categorical column, in any spelling with the same
+  /// name_key(). NaN, which is a missing cell, if the fit has not seen that category.
   double code(std::size_t column, std::string_view text) const {
     const std::vector<std::string>& known = categories.at(column);
     if (const auto truth = truth_of(text); truth && known == yes_and_no()) return *truth;
     auto found = std::find(known.begin(), known.end(), text);
     if (found == known.end()) {
-      found = std::find_if(known.begin(), known.end(), [&](const std::string& word) {
-        return detail::are_one_word(word, text);
-      });
+      const std::string key = name_key(text);
+      found = std::find_if(known.begin(), known.end(),
+                           [&](const std::string& name) { return name_key(name) == key; });
     }
     return found == known.end() ? std::numeric_limits<double>::quiet_NaN()
                                 : static_cast<double>(found - known.begin());
