@@ -39,6 +39,9 @@ if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Reference.cmake)
 endif()
 
+include(cmake/Compiled.cmake)
+soft_clustering_add_compiled("${PROJECT_SOURCE_DIR}/src")
+
 if(SOFT_CLUSTERING_TESTS OR SOFT_CLUSTERING_BENCHMARKS)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)

@@ -1,5 +1,5 @@
 add_library(benchmark_support INTERFACE)
-target_link_libraries(benchmark_support INTERFACE soft_clustering)
+target_link_libraries(benchmark_support INTERFACE soft_clustering::compiled)
 target_include_directories(benchmark_support INTERFACE "${PROJECT_SOURCE_DIR}/tests")
 target_compile_definitions(benchmark_support INTERFACE
   SOFT_CLUSTERING_DATA_DIR="${SOFT_CLUSTERING_DATA_DIR}")

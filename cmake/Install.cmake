@@ -2,6 +2,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/soft_clustering")
 
 install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY src DESTINATION "${package_dir}")
 install(TARGETS soft_clustering EXPORT soft_clustering-targets)
 install(EXPORT soft_clustering-targets NAMESPACE soft_clustering:: DESTINATION "${package_dir}")
 
@@ -22,7 +23,7 @@ write_basic_package_version_file(soft_clustering-config-version.cmake
                                  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/soft_clustering-config.cmake"
               "${PROJECT_BINARY_DIR}/soft_clustering-config-version.cmake"
-              cmake/FindLBFGSpp.cmake
+              cmake/Compiled.cmake cmake/FindLBFGSpp.cmake
         DESTINATION "${package_dir}")
 
 # For pkg-config. The prefix is relative to the file, because `cmake --install` may change it.

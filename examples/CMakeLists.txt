@@ -1,6 +1,6 @@
 foreach(name evclus fuzzy_c_means segment_image)
   add_executable(example_${name} ${name}.cpp)
-  target_link_libraries(example_${name} PRIVATE soft_clustering::soft_clustering)
+  target_link_libraries(example_${name} PRIVATE soft_clustering::compiled)
   if(SOFT_CLUSTERING_TESTS)
     add_test(NAME example_${name} COMMAND example_${name})
   endif()

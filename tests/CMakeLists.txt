@@ -18,7 +18,7 @@ else()
 endif()
 
 add_library(library_test_support INTERFACE)
-target_link_libraries(library_test_support INTERFACE test_support soft_clustering)
+target_link_libraries(library_test_support INTERFACE test_support soft_clustering::compiled)
 target_compile_definitions(library_test_support INTERFACE
   SOFT_CLUSTERING_DATA_DIR="${SOFT_CLUSTERING_DATA_DIR}"
   SOFT_CLUSTERING_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
@@ -85,7 +85,7 @@ set(extract "${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake")
 add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} "${extract}" VERBATIM
                    COMMAND "${CMAKE_COMMAND}" "-DPAGES=${pages}" -DOUTPUT=manual.cpp -P "${extract}")
 add_executable(manual manual.cpp)
-target_link_libraries(manual PRIVATE soft_clustering)
+target_link_libraries(manual PRIVATE soft_clustering::compiled)
 target_include_directories(manual PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(manual PRIVATE SOFT_CLUSTERING_DATA_DIR="")
 target_compile_options(manual PRIVATE -O0 -Wno-unused-variable -Wno-unused-but-set-variable -Wno-shadow)

@@ -5,9 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "soft_clustering/cmwf/fit.hpp"
-#include "soft_clustering/cmwf/geometry/cosine.hpp"
-#include "soft_clustering/cmwf/geometry/elliptic.hpp"
+#include "soft_clustering/cmwf/engine.hpp"
 #include "soft_clustering/cmwf/model.hpp"
 #include "soft_clustering/cmwf/options.hpp"
 #include "soft_clustering/cmwf/weights.hpp"
@@ -196,7 +194,7 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
                                         range.ranks.agree_on_seed(options_.random_state),
                                         sets_aside_outliers(),
                                         resident};
-    detail::CMWFOutcome<Scalar> found = detail::CMWFFit<Scalar>(X, sample_weights, plan).run();
+    detail::CMWFOutcome<Scalar> found = detail::fit_c_means(X, sample_weights, plan);
 
     auto& [centers, shapes] = found.run.prototypes;
     Model model{ladder[found.rung],

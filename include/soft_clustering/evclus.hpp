@@ -8,9 +8,14 @@
 #include <vector>
 
 #include "soft_clustering/core/base.hpp"
+#include "soft_clustering/evclus/clusters.hpp"
 #include "soft_clustering/evclus/extender.hpp"
-#include "soft_clustering/evclus/fit.hpp"
+#include "soft_clustering/evclus/result.hpp"
 #include "soft_clustering/evclus/shepard.hpp"
+
+#ifndef SOFT_CLUSTERING_COMPILED
+#include "soft_clustering/evclus/engine.hpp"
+#endif
 
 namespace soft_clustering {
 
@@ -44,17 +49,13 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// if a link names no object of it or contradicts the others (ContradictoryLinks).
   /// @throws std::length_error if Coverage::dense would need more memory than there is.
   EVCLUS& fit(const MatrixInput auto& X) & {
-    detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
-      detail::EVCLUSInput input(source, options_);
-      fit_input(input);
-    });
+    detail::with_source<double>(X, [&](const MatrixSource<double>& source) { fit_input(source); });
     return *this;
   }
 
   /// The same for a list of the known pairs.
   EVCLUS& fit(const PairList& pairs) & {
-    detail::EVCLUSInput input(pairs, options_);
-    fit_input(input);
+    fit_input(pairs);
     return *this;
   }
 
@@ -63,16 +64,15 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// The same by value, from a temporary estimator.
   EVCLUS fit(const PairList& pairs) && { return std::move(fit(pairs)); }
 
-  /// For the scan over K, whose fits share their input.
-  void fit_input(detail::EVCLUSInput& input) {
-    const Collective& ranks = input.ranks();
+  /// For the library: fits any input that the engine takes, such as the one that a scan shares.
+  void fit_input(auto& input) {
     const Index k = options_.n_clusters;
-    const std::uint64_t seed = ranks.agree_on_seed(options_.random_state);
     const auto make_optimiser = [&](const FocalSets& sets) {
       return std::make_unique<detail::PolicyOptimiser<Conflict, Gradient>>(k, sets, gradient_);
     };
-    auto [run, model, estimated, outliers, typical] =
-        detail::EVCLUSFit(input, options_, seed, make_optimiser).run();
+    auto [run, model, estimated, outliers, typical, seed, ranks, first_row] =
+        detail::fit_evclus(input, options_, make_optimiser);
+    const detail::Links links{options_.must_link, options_.cannot_link};
     CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(run.masses)), k,
                                    model.focal_sets, std::type_identity<Conflict>());
     SoftPartition<Scalar> soft{credal.pignistic()};
@@ -86,8 +86,8 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
                      std::move(outliers),
                      run.objective,
                      estimated,
-                     detail::has_empty_cluster(soft.labels, k, ranks),
-                     detail::count_broken(input.links(), soft.labels, input.first_row(), ranks)};
+                     detail::has_empty_cluster(soft.labels, k, *ranks),
+                     detail::count_broken(links, soft.labels, first_row, *ranks)};
     this->store({std::move(soft), run.n_iter, run.stop_reason, seed});
   }
 

@@ -161,4 +161,10 @@ class CMWFFit {
   BlockScanner<T> table_;
 };
 
+template <class T>
+CMWFOutcome<T> fit_c_means(const MatrixSource<T>& source, const Eigen::VectorXd& weights,
+                           const CMWFPlan<T>& plan) {
+  return CMWFFit<T>(source, weights, plan).run();
+}
+
 }  // namespace soft_clustering::detail

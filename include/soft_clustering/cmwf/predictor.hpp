@@ -56,20 +56,10 @@ class Predictor {
     return use(scanner);
   }
 
-  CMWFPrediction<T> assign(const MatrixSource<T>& X, Index n_threads) const {
-    return with_scanner(X, n_threads, settings_.noise_distance, [&](BlockScanner<T>& scanner) {
-      return assign_points(scanner, step_, prototypes_);
-    });
-  }
+  CMWFPrediction<T> assign(const MatrixSource<T>& X, Index n_threads) const;
 
   /// n x K, in the caller's units.
-  Eigen::MatrixXd distances(const MatrixSource<T>& X, Index n_threads) const {
-    Eigen::MatrixXd all = with_scanner(X, n_threads, std::nullopt, [&](BlockScanner<T>& scanner) {
-      return weighted_distances(scanner, prototypes_);
-    });
-    for (double& distance : entries(all)) distance = distance * frame().unit * frame().unit;
-    return all;
-  }
+  Eigen::MatrixXd distances(const MatrixSource<T>& X, Index n_threads) const;
 
  private:
   MembershipStep<T> step_;
@@ -77,5 +67,22 @@ class Predictor {
   Prototypes<T> prototypes_;
   Settings settings_;
 };
+
+// Outside the class, so that they are not inline and the compiled engine can hold them.
+template <class T>
+CMWFPrediction<T> Predictor<T>::assign(const MatrixSource<T>& X, Index n_threads) const {
+  return with_scanner(X, n_threads, settings_.noise_distance, [&](BlockScanner<T>& scanner) {
+    return assign_points(scanner, step_, prototypes_);
+  });
+}
+
+template <class T>
+Eigen::MatrixXd Predictor<T>::distances(const MatrixSource<T>& X, Index n_threads) const {
+  Eigen::MatrixXd all = with_scanner(X, n_threads, std::nullopt, [&](BlockScanner<T>& scanner) {
+    return weighted_distances(scanner, prototypes_);
+  });
+  for (double& distance : entries(all)) distance = distance * frame().unit * frame().unit;
+  return all;
+}
 
 }  // namespace soft_clustering::detail

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <utility>
 
 #include "soft_clustering/evclus/model.hpp"
@@ -45,14 +44,14 @@ class EVCLUSExtender {
 
     const EVCLUSModel model;
     std::mutex mutex;
-    std::optional<detail::Extender<Conflict>> for_features, for_dissimilarities;
+    std::unique_ptr<detail::Extender> for_features, for_dissimilarities;
   };
 
-  const detail::Extender<Conflict>& set_up(Metric input, Index n_threads) const {
+  const detail::Extender& set_up(Metric input, Index n_threads) const {
     auto& kept =
         input == Metric::precomputed ? shared_->for_dissimilarities : shared_->for_features;
     const std::lock_guard lock(shared_->mutex);
-    if (!kept) kept.emplace(model(), input, n_threads);
+    if (!kept) kept = detail::set_up<Conflict>(model(), input, n_threads);
     return *kept;
   }
 

@@ -8,23 +8,14 @@
 
 #include "soft_clustering/evclus/clusters.hpp"
 #include "soft_clustering/evclus/problem/pose.hpp"
+#include "soft_clustering/evclus/result.hpp"
 #include "soft_clustering/evclus/typical_objects.hpp"
 
 namespace soft_clustering::detail {
 
-struct EVCLUSResult {
-  MassRun run;  // with a row for each object of this process, and the stress as its objective
-  EVCLUSModel model;
-  bool estimated = false;
-  std::vector<Index> outliers{};              // under walks, among the objects of this process
-  std::vector<std::vector<Index>> typical{};  // each cluster's references, the most typical first
-};
-
 /// Every rank fits the references alike, and then places its own objects.
 class EVCLUSFit {
  public:
-  using MakeOptimiser = std::function<std::unique_ptr<Optimiser>(const FocalSets&)>;
-
   EVCLUSFit(EVCLUSInput& input, const EVCLUSOptions& options, std::uint64_t seed,
             MakeOptimiser make_optimiser)
       : input_(input),
@@ -47,6 +38,9 @@ class EVCLUSFit {
       add_larger_sets(*problem, result);
     }
     find_representatives(*problem, result);
+    result.seed = seed_;
+    result.ranks = &ranks_;
+    result.first_row = input_.first_row();
     return result;
   }
 

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "soft_clustering/dissimilarity/census.hpp"
+#include "soft_clustering/dissimilarity/make_objects.hpp"
 #include "soft_clustering/evclus/model.hpp"
+#include "soft_clustering/evclus/scaling/walk_scale.hpp"
 
 namespace soft_clustering {
 

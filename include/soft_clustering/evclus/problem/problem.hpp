@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "soft_clustering/evclus/extend/by_formula.hpp"
 #include "soft_clustering/evclus/model.hpp"
 #include "soft_clustering/evclus/optimise/descend.hpp"
 #include "soft_clustering/evclus/options.hpp"

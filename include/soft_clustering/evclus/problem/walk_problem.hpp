@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "soft_clustering/evclus/objective/dense_stress.hpp"
+#include "soft_clustering/evclus/objective/low_rank_matrix.hpp"
 #include "soft_clustering/evclus/problem/problem.hpp"
 
 namespace soft_clustering::detail {

@@ -1,0 +1,3 @@
+#include "soft_clustering/cmwf/engine.hpp"
+
+SOFT_CLUSTERING_C_MEANS_ENGINE(template, double)
