@@ -2,6 +2,8 @@
 #pragma once
 
 #include "soft_clustering/evclus.hpp"
+#include "soft_clustering/evclus/fit.hpp"
+#include "soft_clustering/metrics/adjusted_rand_index.hpp"
 #include "support/helpers.hpp"
 
 inline Dataset triangle_of(const std::vector<Index>& sizes, double sd, std::uint64_t seed) {
