@@ -7,7 +7,7 @@ soft_clustering_find_json()
 # NOMINSIZE, because nanobind would otherwise build the kernels with -Os.
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(_core PRIVATE soft_clustering::soft_clustering nlohmann_json::nlohmann_json)
+target_link_libraries(_core PRIVATE soft_clustering::compiled nlohmann_json::nlohmann_json)
 target_compile_definitions(_core PRIVATE SOFT_CLUSTER_VERSION="${PROJECT_VERSION}")
 install(TARGETS _core LIBRARY DESTINATION soft_cluster)
 
