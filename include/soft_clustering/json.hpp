@@ -1,12 +1,16 @@
 // Saved models. This header alone needs nlohmann-json, which the caller provides.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "soft_clustering/core/base.hpp"
 #include "soft_clustering/json/cmwf.hpp"
 #include "soft_clustering/json/columns.hpp"
+#include "soft_clustering/json/earlier_formats.hpp"
 #include "soft_clustering/json/evclus.hpp"
 #include "soft_clustering/preparation/prepare.hpp"
 
@@ -21,7 +25,7 @@ namespace soft_clustering {
 /// Text that is no valid model throws std::invalid_argument.
 class SavedModel {
  public:
-  static constexpr std::uint64_t format_version = 2;  ///< written; every earlier one is read too
+  static constexpr std::uint64_t format_version = 3;  ///< written; every earlier one is read too
   static constexpr std::size_t max_bytes = std::size_t{1} << 30;  ///< of the text
 
   /// `model` is an EVCLUSModel or a CMWFModel that was fitted on prepare(X, columns). Throws
@@ -37,26 +41,12 @@ class SavedModel {
   /// Reads what text() or the tool wrote. The model itself is checked by predict() and get().
   static SavedModel parse(std::string_view text) {
     check_size(text);
-    return reading([&] {
-      detail::Json file = detail::parse_shallow(text);
-      if (!file.is_object() || file.value("format", "") != format_name) {
-        detail::refuse("not a saved model: its \"format\" is not \"", format_name, '"');
-      }
-      if (file.at("version") != 1 && file.at("version") != format_version) {
-        detail::refuse("the model has format version ", file.at("version").dump().substr(0, 20),
-                       ", but this release reads versions 1 to ", format_version);
-      }
-      SavedModel saved;
-      saved.kind_ = std::move(file.at("kind"));
-      saved.model_ = std::move(file.at("model"));
-      saved.columns_ = detail::columns_from_json(file.at("columns"));
-      detail::refuse_unknown_keys(file, {{"format", 0},
-                                         {"version", 0},
-                                         {"kind", 0},
-                                         {"model", 0},
-                                         {"columns", detail::columns_to_json(saved.columns_)}});
-      return saved;
-    });
+    return reading([&] { return from_json(detail::parse_shallow(text)); });
+  }
+
+  /// Reads what bytes() wrote. It has no limit on size or depth, so never give it a stranger's.
+  static SavedModel from_bytes(std::span<const std::uint8_t> bytes) {
+    return reading([&] { return from_json(detail::Json::from_cbor(bytes.begin(), bytes.end())); });
   }
 
   /// The file's content. Throws std::invalid_argument if that has more than max_bytes.
@@ -71,6 +61,16 @@ class SavedModel {
     return out;
   }
 
+  /// The same content as CBOR, at any size, for another process of yours. It uses the model up.
+  std::vector<std::uint8_t> bytes() && {
+    detail::Json file{{"format", format_name},
+                      {"version", format_version},
+                      {"kind", kind_},
+                      {"columns", detail::columns_to_json(columns_)}};
+    file["model"] = std::move(model_);
+    return detail::Json::to_cbor(file);
+  }
+
   /// The memberships and labels of new rows, which are prepared as the fitted ones were. X has the
   /// columns() of the input, in its units; under a model of dissimilarities, one for each fitted
   /// object. `n_threads` 0 is all cores. Throws std::invalid_argument if X does not fit, or if the
@@ -81,6 +81,7 @@ class SavedModel {
   }
 
   /// Whether get<Model>() has the right type: the method, and the weight, scalar and geometry.
+  /// A model of floats can be read as one of doubles too.
   template <class Model>
   bool holds() const {
     if constexpr (requires { detail::ModelFormat<Model>::holds(kind_); }) {
@@ -103,7 +104,7 @@ class SavedModel {
         return Format::read(model_);
       }
     });
-    detail::refuse_unknown_keys(model_, Format::write(model));
+    detail::require_same_keys(model_, Format::write(model));
     check_columns(model);
     return model;
   }
@@ -118,6 +119,26 @@ class SavedModel {
   static constexpr const char* format_name = "soft_clustering model";
 
   SavedModel() = default;
+
+  static SavedModel from_json(detail::Json file) {
+    if (!file.is_object() || file.value("format", "") != format_name) {
+      detail::refuse("not a saved model: its \"format\" is not \"", format_name, '"');
+    }
+    const detail::Json version = file.at("version");
+    if (!version.is_number_unsigned() || version < 1 || version > format_version) {
+      detail::refuse("the model has format version ", version.dump().substr(0, 20),
+                     ", but this release reads versions 1 to ", format_version);
+    }
+    if (version < 3) detail::upgrade_to_version_3(file);
+    const detail::Json columns = detail::columns_to_json({});
+    detail::require_same_keys(
+        file, {{"format", 0}, {"version", 0}, {"kind", 0}, {"model", 0}, {"columns", columns}});
+    SavedModel saved;
+    saved.kind_ = std::move(file.at("kind"));
+    saved.model_ = std::move(file.at("model"));
+    saved.columns_ = detail::columns_from_json(file.at("columns"));
+    return saved;
+  }
 
   template <class Model>
   static detail::Json kind_of(const Model& model) {

@@ -109,10 +109,12 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     return kind_of(OfWeight::name(model.weight), OfGeometry::name(model.geometry));
   }
 
+  /// A model of floats can be read as one of doubles too.
   static bool holds(const Json& kind) {
     const auto [weight, geometry] = names_in(kind);
-    return kind == kind_of(weight, geometry) && OfWeight::accepts(weight) &&
-           OfGeometry::accepts(geometry);
+    const bool fits_scalar =
+        kind == kind_of(weight, geometry) || kind == kind_of(weight, geometry, scalar_name<float>);
+    return fits_scalar && OfWeight::accepts(weight) && OfGeometry::accepts(geometry);
   }
 
   static Index n_columns(const Model& model) { return model.centers.cols(); }
@@ -121,7 +123,8 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     Json out{{"centers", rows_to_json(model.centers)},
              {"origin", values_to_json(model.frame.origin)},
              {"unit", model.frame.unit},
-             {"allow_missing", model.allow_missing}};
+             {"allow_missing", model.allow_missing},
+             {"has_noise_cluster", model.noise_distance.has_value()}};
     if (model.noise_distance) out["noise_distance"] = *model.noise_distance;
     if (model.geometry.traits().learns_shapes) {
       out["shapes"] = rows_to_json<Scalar>(model.shapes.transpose());
@@ -133,12 +136,12 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
 
   static Model read(const Json& in, const Json& of_kind = kind()) {
     const auto [weight, geometry] = names_in(of_kind);
-    Model model{.weight = OfWeight::read(in, weight),
-                .centers = matrix_from_json<Scalar>(in.at("centers")),
-                .frame = {vector_from_json<Scalar>(in.at("origin")), in.at("unit").get<double>()},
-                .allow_missing = in.at("allow_missing").get<bool>(),
-                .geometry = OfGeometry::read(in, geometry)};
-    if (in.contains("noise_distance")) {
+    Model model{.weight = OfWeight::read(in, weight), .geometry = OfGeometry::read(in, geometry)};
+    model.centers = matrix_from_json<Scalar>(in.at("centers"));
+    model.frame.origin = vector_from_json<Scalar>(in.at("origin"));
+    in.at("unit").get_to(model.frame.unit);
+    in.at("allow_missing").get_to(model.allow_missing);
+    if (in.at("has_noise_cluster").get<bool>()) {
       model.noise_distance = in.at("noise_distance").get<double>();
       require_above("noise_distance", *model.noise_distance, 0);
     }
@@ -153,22 +156,18 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
   }
 
  private:
-  static constexpr std::string_view unnamed_geometry = geometry_name<geometry::Euclidean>;
-
-  static Json kind_of(std::string_view weight, std::string_view geometry) {
-    Json kind{{"method", "fcm"}, {"weight", weight}, {"scalar", scalar_name<Scalar>}};
-    if (geometry != unnamed_geometry) kind["geometry"] = geometry;
-    return kind;
+  static Json kind_of(std::string_view weight, std::string_view geometry,
+                      std::string_view scalar = scalar_name<Scalar>) {
+    return {{"method", "fcm"}, {"weight", weight}, {"geometry", geometry}, {"scalar", scalar}};
   }
 
   /// Those of the weight and the geometry.
   static std::pair<std::string, std::string> names_in(const Json& kind) {
-    const auto text = [&](const char* key, std::string_view otherwise) {
+    const auto text = [&](const char* key) {
       const auto found = kind.find(key);
-      return found != kind.end() && found->is_string() ? found->get<std::string>()
-                                                       : std::string(otherwise);
+      return found != kind.end() && found->is_string() ? found->get<std::string>() : std::string();
     };
-    return {text("weight", ""), text("geometry", unnamed_geometry)};
+    return {text("weight"), text("geometry")};
   }
 };
 

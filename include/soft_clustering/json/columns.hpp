@@ -51,18 +51,19 @@ inline Json columns_to_json(const ModelColumns& columns) {
           {"similarity_top", columns.similarity_top ? Json(*columns.similarity_top) : Json()}};
 }
 
-/// Format version 1 has only the names, means and scales.
 inline ModelColumns columns_from_json(const Json& in) {
-  ModelColumns columns{names_from_json(in.at("names"))};
+  ModelColumns columns;
+  columns.names = names_from_json(in.at("names"));
   in.at("mean").get_to(columns.mean);
   in.at("scale").get_to(columns.scale);
-  const Json categories = in.value("categories", Json::array());
-  for (const Json& names : array_in(categories))
+  for (const Json& names : array_in(in.at("categories"))) {
     columns.categories.push_back(names_from_json(names));
-  columns.category_spread = in.value("category_spread", columns.category_spread);
-  columns.standardize_rows = in.value("standardize_rows", false);
-  if (const Json top = in.value("similarity_top", Json()); !top.is_null())
+  }
+  in.at("category_spread").get_to(columns.category_spread);
+  in.at("standardize_rows").get_to(columns.standardize_rows);
+  if (const Json& top = in.at("similarity_top"); !top.is_null()) {
     columns.similarity_top = top.get<double>();
+  }
   return columns;
 }
 

@@ -24,6 +24,7 @@ struct ModelFormat<EVCLUSModel> {
     Json out{{"n_clusters", model.n_clusters},
              {"focal_sets", model.focal_sets.list(model.n_clusters)},
              {"metric", name_of(model.metric)},
+             {"scaling", model.scaling.name()},
              {"max_dissimilarity", model.max_dissimilarity},
              {"allow_missing", model.allow_missing},
              {"n_objects", model.n_objects},
@@ -36,15 +37,15 @@ struct ModelFormat<EVCLUSModel> {
   }
 
   static EVCLUSModel read(const Json& in) {
-    EVCLUSModel model{
-        .metric = metric_named(in.at("metric").get<std::string>()),
-        .scaling =
-            in.contains("d0") ? Scaling::gaussian(in.at("d0").get<double>()) : Scaling::max(),
-        .max_dissimilarity = in.at("max_dissimilarity").get<double>(),
-        .allow_missing = in.at("allow_missing").get<bool>(),
-        .n_objects = count_in(in.at("n_objects"), "n_objects", std::numeric_limits<Index>::max()),
-        .masses = matrix_from_json<double>(in.at("masses")),
-        .features = matrix_from_json<double>(in.at("features"))};
+    EVCLUSModel model;
+    model.metric = metric_named(in.at("metric").get<std::string>());
+    const auto scaling = in.at("scaling").get<std::string>();
+    model.scaling = Scaling::named(scaling, scaling == "gaussian" ? in.at("d0").get<double>() : 0);
+    in.at("max_dissimilarity").get_to(model.max_dissimilarity);
+    in.at("allow_missing").get_to(model.allow_missing);
+    model.n_objects = count_in(in.at("n_objects"), "n_objects", std::numeric_limits<Index>::max());
+    model.masses = matrix_from_json<double>(in.at("masses"));
+    model.features = matrix_from_json<double>(in.at("features"));
     for (const Json& row : array_in(in.at("references"))) {
       model.references.push_back(count_in(row, "reference", model.n_objects));
     }
@@ -52,10 +53,7 @@ struct ModelFormat<EVCLUSModel> {
     const Index most_clusters = std::min(model.masses.rows(), model.masses.cols());
     model.n_clusters = count_in(in.at("n_clusters"), "n_clusters", most_clusters);
     model.focal_sets = read_focal_sets(array_in(in.at("focal_sets")), model.n_clusters);
-    if (in.contains("walks")) {
-      model.scaling = Scaling::walks();
-      model.walks = read_walks(in.at("walks"), model);
-    }
+    if (model.scaling == Scaling::walks()) model.walks = read_walks(in.at("walks"), model);
     model.check();
     return model;
   }
@@ -93,14 +91,18 @@ struct ModelFormat<EVCLUSModel> {
   }
 
   static Evidence read_walks(const Json& in, const EVCLUSModel& model) {
-    const auto numbers = [&](const char* key) { return in.at(key).get<std::vector<double>>(); };
-    Evidence walks{{transposed(matrix_from_json<double>(in.at("chances"))), numbers("typicality")},
-                   numbers("radii"),
-                   in.at("tolerance").get<double>(),
-                   in.at("unit").get<double>()};
+    Evidence walks;
+    walks.profiles.chances = transposed(matrix_from_json<double>(in.at("chances")));
+    in.at("typicality").get_to(walks.profiles.typicality);
+    in.at("radii").get_to(walks.radii);
+    in.at("tolerance").get_to(walks.tolerance);
+    in.at("unit").get_to(walks.unit);
     if (!in.contains("members")) return walks;
-    walks.balls = Balls{{{}, numbers("offsets")}, numbers("levels"), numbers("steepness")};
-    Shares& all = walks.balls->centres.shares;
+    Balls& balls = walks.balls.emplace();
+    in.at("offsets").get_to(balls.centres.offsets);
+    in.at("levels").get_to(balls.levels);
+    in.at("steepness").get_to(balls.steepness);
+    Shares& all = balls.centres.shares;
     for (const Json& members : array_in(in.at("members"))) {
       const Json& weights = in.at("shares").at(all.size());
       std::vector<Share>& shares = all.emplace_back();

@@ -16,6 +16,9 @@ namespace soft_clustering::detail {
 using Json = nlohmann::json;
 
 /// For each type of model: kind(), which tells it from the others, n_columns, write and read.
+///
+/// A reader assigns the members one by one. GCC 12 destroys a member of nested braces twice if a
+/// later initialiser throws.
 template <class Model>
 struct ModelFormat;
 
@@ -36,15 +39,18 @@ inline Json parse_shallow(std::string_view text) {
   return Json::parse(text, check);
 }
 
-/// Refuses a key that `known`, which is what we would write, lacks: it is misspelt, and what it was
-/// meant to set would be lost.
-inline void refuse_unknown_keys(const Json& given, const Json& known) {
+/// Refuses keys other than those of `known`, which is what we would write. A key that is misspelt
+/// or missing would otherwise give another model without a word.
+inline void require_same_keys(const Json& given, const Json& known) {
   if (!given.is_object() || !known.is_object()) return;
   for (auto entry = given.begin(); entry != given.end(); ++entry) {
     if (!known.contains(entry.key())) {
       refuse("the model has the unknown key ", Json(entry.key()).dump(-1, ' ', true).substr(0, 60));
     }
-    refuse_unknown_keys(entry.value(), known.at(entry.key()));
+  }
+  for (auto entry = known.begin(); entry != known.end(); ++entry) {
+    if (!given.contains(entry.key())) refuse("the model lacks the key \"", entry.key(), '"');
+    require_same_keys(given.at(entry.key()), entry.value());
   }
 }
 

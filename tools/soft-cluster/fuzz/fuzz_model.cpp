@@ -24,6 +24,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   try {
     const SavedModel file = SavedModel::parse({reinterpret_cast<const char*>(bytes), size});
     try_as<EVCLUSModel>(file);
+    try_as<AnyCMWFModel<float>>(file);
     try_as<AnyCMWFModel<double>>(file);
   } catch (const std::invalid_argument&) {
     return 0;

@@ -1,4 +1,5 @@
 // The library's saved models, without the tool.
+#include <filesystem>
 #include <fstream>
 #include <soft_clustering/json.hpp>
 #include <sstream>
@@ -25,6 +26,61 @@ EVCLUSModel evclus_model(const FocalSets& sets = {}) {
           .references = {0, 2, 5, 8},
           .masses = Eigen::MatrixXd::Constant(4, n_sets, 1.0 / n_sets),
           .features = Eigen::MatrixXd::Identity(4, 2) / 3};
+}
+
+using Json = nlohmann::json;
+
+std::string text_of(const std::filesystem::path& name) {
+  std::ostringstream text;
+  text << std::ifstream(std::filesystem::path(FIXTURES) / "models" / name).rdbuf();
+  return text.str();
+}
+
+// What is written for the model that the text is read as.
+Json saved_again(const std::string& text) {
+  const SavedModel file = SavedModel::parse(text);
+  const auto again = [&](const auto& model) {
+    return Json::parse(SavedModel(model, file.columns()).text());
+  };
+  if (file.holds<EVCLUSModel>()) return again(file.get<EVCLUSModel>());
+  if (file.holds<AnyCMWFModel<float>>()) return again(file.get<AnyCMWFModel<float>>());
+  return again(file.get<AnyCMWFModel<double>>());
+}
+
+bool is_refused(const Json& file) {
+  try {
+    saved_again(file.dump());
+  } catch (const std::invalid_argument&) {
+    return true;
+  }
+  return false;
+}
+
+// Those of the folder, in today's format, and the kinds that it lacks.
+std::vector<Json> models_of_every_kind() {
+  std::vector<Json> models;
+  for (const auto& entry : std::filesystem::directory_iterator(FIXTURES "/models")) {
+    models.push_back(saved_again(text_of(entry.path())));
+  }
+  for (const std::string_view weight : AnyWeight::names) {
+    AnyCMWFModel<float> model{AnyWeight::named(weight), Eigen::MatrixXf::Identity(2, 2)};
+    model.geometry = AnyGeometry::named("cosine");
+    models.push_back(Json::parse(SavedModel(model).text()));
+  }
+  models.push_back(Json::parse(SavedModel(evclus_model(), {.similarity_top = 1}).text()));
+  return models;
+}
+
+// The place of every key below `place`, and of the first entry of every array.
+void find_places(const Json& file, const Json::json_pointer& place,
+                 std::vector<Json::json_pointer>& places) {
+  const Json& value = file.at(place);
+  if (!value.is_structured()) return;
+  for (const auto& entry : value.items()) {
+    places.push_back(place / entry.key());
+    find_places(file, place / entry.key(), places);
+    if (value.is_array()) break;
+  }
 }
 
 }  // namespace
@@ -85,14 +141,15 @@ TEST_CASE("a damaged model is refused with the cause") {
     const std::string damaged = std::string(text).replace(text.find(before), before.size(), after);
     CHECK_THROWS_WITH(SavedModel::parse(damaged).get<EVCLUSModel>(), says(cause));
   };
-  check("\"version\": 2", "\"version\": 3", "version 3");
+  check("\"version\": ", "\"version\": 10", "version 10");
   check("soft_clustering model", "other", "not a saved model");
   check("\"n_clusters\":4", "\"n_clusters\":4000000000", "n_clusters must be");
   check("\"n_clusters\":4", "\"n_clusters\":-4", "n_clusters must be");
   check("[0.2,", "[", "unequal length");
   check("[0.2,", "[0.9,", "sum to 1");
   check("\"masses\"", "\"other\"", "'masses' not found");
-  check("\"d0\"", "\"d_0\"", "unknown key \"d_0\"");
+  check("\"d0\"", "\"d_0\"", "'d0' not found");
+  check("\"d0\"", "\"d_0\":1,\"d0\"", "unknown key \"d_0\"");
   check("standardize_rows", "standardise_rows", "unknown key");
   check("\"kind\"", "\"extra\": 1, \"kind\"", "unknown key \"extra\"");
   check("[[0],[1]", "[[1],[0]", "focal sets");
@@ -114,21 +171,85 @@ TEMPLATE_TEST_CASE("a saved model prepares raw rows before it predicts", "", flo
 }
 
 TEST_CASE("models of format version 1 open whole") {
-  const auto open = [](const char* name) {
-    std::ostringstream text;
-    text << std::ifstream(std::string(FIXTURES "/models/") + name).rdbuf();
-    return text.str();
-  };
   const Eigen::MatrixXd raw{{0}, {12}};
-  const SavedModel fcm = SavedModel::parse(open("fcm-version-1.json"));
+  const SavedModel fcm = SavedModel::parse(text_of("fcm-version-1.json"));
   CHECK(fcm.columns() == ModelColumns{{"x"}, {6}, {5.066228051190222}});
   CHECK(fcm.predict(raw).memberships(0, 0) == Approx(0.991839));
 
-  const std::string text = open("evclus-version-1.json");
+  const std::string text = text_of("evclus-version-1.json");
   const SavedModel evclus = SavedModel::parse(text);
   CHECK(evclus.predict(raw).labels == Eigen::Vector2i(0, 1));
   const auto again = nlohmann::json::parse(SavedModel(evclus.get<EVCLUSModel>()).text());
   const auto first = nlohmann::json::parse(text);
   for (const auto& entry : first["model"].items())
     CHECK(again["model"][entry.key()] == entry.value());
+}
+
+TEST_CASE("models of format version 2 open whole") {
+  // Each with the first membership that the release which wrote it gives the row below.
+  for (const auto& [kind, membership] : {std::pair("evclus-round", 0.286927799),
+                                         {"evclus-shapes", 0.477807229},
+                                         {"evclus-gaussian", 0.788032960},
+                                         {"fcm-elliptic", 0.260625294},
+                                         {"fcm-noise", 0.105415632}}) {
+    CAPTURE(kind);
+    const std::string text = text_of(kind + std::string("-version-2.json"));
+    for (const std::string& form : {text, saved_again(text).dump()}) {
+      const SavedModel saved = SavedModel::parse(form);
+      const Eigen::MatrixXd row{{2.1, 1.0, 1}};
+      const auto width = std::ssize(saved.columns().names);
+      CHECK(saved.predict(row.leftCols(width)).memberships(0, 0) == Approx(membership));
+    }
+  }
+}
+
+TEST_CASE("a model without any one of its keys is refused") {
+  for (const Json& file : models_of_every_kind()) {
+    REQUIRE(saved_again(file.dump()) == file);
+    std::vector<Json::json_pointer> places;
+    find_places(file, Json::json_pointer(), places);
+    for (const Json::json_pointer& place : places) {
+      Json damaged = file;
+      Json& parent = damaged.at(place.parent_pointer());
+      if (parent.is_array()) continue;
+      parent.erase(place.back());
+      CAPTURE(file.at("kind").dump(), place.to_string());
+      CHECK(is_refused(damaged));
+    }
+  }
+}
+
+TEST_CASE("a value of another type is refused") {
+  const Json others = Json::parse(R"([null, true, 7, "x", ["x"], [["x"]], {}, {"x": 1}])");
+  for (const Json& file : models_of_every_kind()) {
+    std::vector<Json::json_pointer> places;
+    find_places(file, Json::json_pointer(), places);
+    for (const Json::json_pointer& place : places) {
+      for (const Json& other : others) {
+        const Json& value = file.at(place);
+        if (std::string_view(value.type_name()) == other.type_name()) continue;
+        Json damaged = file;
+        damaged.at(place) = other;
+        CAPTURE(file.at("kind").dump(), place.to_string(), other.dump());
+        if (is_refused(damaged)) continue;
+        // Where a number may be absent, as in a missing cell, null is no other type.
+        CHECK((value.is_null() || other.is_null()));
+        CHECK(saved_again(damaged.dump()) == damaged);
+      }
+    }
+  }
+}
+
+TEST_CASE("a model of floats is read as one of doubles too, and not the reverse") {
+  const CMWFModel<weights::G1, float> narrow{.centers = Eigen::MatrixXf{{0.1F}, {7}}};
+  const auto wide = SavedModel(narrow).get<AnyCMWFModel<double>>();
+  CHECK(wide.centers == narrow.centers.cast<double>());
+  CHECK_FALSE(SavedModel(wide).holds<AnyCMWFModel<float>>());
+}
+
+TEST_CASE("a model's bytes hold what its text does") {
+  EVCLUSModel model = evclus_model();
+  model.features(3, 1) = std::nan("");
+  const SavedModel saved(model, {{"h\xF6he", "b"}, {0.1, -2}, {3, 1e-9}});
+  CHECK(SavedModel::from_bytes(SavedModel(saved).bytes()).text() == saved.text());
 }
