@@ -147,9 +147,9 @@ TEST_CASE("a row's rivals are its nearest clusters, and the others act as one", 
   const sc::weights::G1 weight(m);
   at_every_vector_size([&] {
     const Panels<float> panels(distances);
-    std::vector<Rivals> rows(n);
+    std::vector<NearestCenters> rows(n);
     for (const Index count : {first_offer, k}) {
-      admit_rivals(rows, all_indices(count), panels.span().columns(0, count), [](Index, int) {});
+      offer_centers(rows, all_indices(count), panels.span().columns(0, count), [](Index, int) {});
     }
     const float q = tail_exponent(make_step<float>(weight)).value_or(0);
     const std::vector<float> joint = far_distances(rows, panels.span(), q);
@@ -157,45 +157,13 @@ TEST_CASE("a row's rivals are its nearest clusters, and the others act as one", 
       const auto odds = [&](double distance) { return std::pow(distance / 100, 1 / (1 - m)); };
       double beyond = 0;
       for (Index j = 0; j < k; ++j) {
-        REQUIRE(rows[i].has(j) == (distances(i, j) < 100 + n_rivals));
+        REQUIRE(rows[i].has(j) == (distances(i, j) < 100 + n_nearest));
         beyond += rows[i].has(j) ? 0 : odds(distances(i, j));
       }
       REQUIRE(odds(joint[i]) == Approx(beyond).epsilon(1e-4));
     }
   });
   CHECK_FALSE(tail_exponent(make_step<double>(sc::weights::G6())));
-}
-
-TEST_CASE("the merges that are kept from round to round are Ward's cheapest", "[cmwf]") {
-  using namespace sc::detail;
-  Random random(0);
-  MatrixXd centers = datasets::normal(5, 90, random);
-  std::vector<double> weights;
-  for (Index j = 0; j < centers.cols(); ++j) weights.push_back(1 + 20 * random.uniform());
-  WardMerges merges(centers.cols());
-  for (Index size = centers.cols(); size > 40; --size) {
-    const auto cost = [&](Index a, Index b) {
-      return (centers.col(a) - centers.col(b)).squaredNorm() / (1 / weights[a] + 1 / weights[b]);
-    };
-    double least = cost(0, 1);
-    for (Index a = 0; a < size; ++a) {
-      for (Index b = 0; b < a; ++b) least = std::min(least, cost(a, b));
-    }
-    merges.update(centers.leftCols(size).cast<float>(), weights, Threads());
-    const auto [one, other] = merges.cheapest(1).at(0);
-    REQUIRE(cost(one, other) == Approx(least).epsilon(1e-4));
-
-    const Index kept = std::min(one, other), spare = std::max(one, other), last = size - 1;
-    weights[kept] += weights[spare];
-    centers.col(kept) += weights[spare] / weights[kept] * (centers.col(spare) - centers.col(kept));
-    centers.col(spare) = centers.col(last);
-    weights[spare] = weights[last];
-    std::vector<int> place(size);
-    std::iota(place.begin(), place.end(), 0);
-    place[last] = static_cast<int>(spare);
-    place[spare] = static_cast<int>(kept);
-    merges.renumber(place);
-  }
 }
 
 TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", "[cmwf]") {
@@ -205,7 +173,7 @@ TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", 
   const StridedSource<double> source(x);
   const Points<double> points(source, {}, {false, true, Threads()});
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
-  const FloatRows rows(BlockScanner<double>(points, *euclidean, std::nullopt));
+  const FloatRows rows = float_copy(BlockScanner<double>(points, *euclidean, std::nullopt));
   const sc::weights::G1 weight(1.01);  // so crisp that rows give nothing beyond their rivals
   const MembershipStep<double> step = make_step<double>(weight);
   const MatrixXd table = rows.by_rows.cast<double>().transpose();

@@ -34,7 +34,7 @@ class Contest {
         moved_(centers.cols()),
         offered_(centers.cols()),
         run_length_(ceil_div(centers.cols(), rows.threads.size())),
-        parts_(rows.tasks(cycles_for_rivals(rows.d))) {
+        parts_(rows.tasks(cycles_for_nearest(rows.d))) {
     for (Index i = 0; i < rows.n; ++i) {
       standings_[i].row_weight = static_cast<float>(rows.weights[i]);
     }
@@ -80,21 +80,21 @@ class Contest {
 
   /// Of a row.
   struct Standing {
-    std::array<float, n_rivals> weights{};  // of its rivals, as the sums have them
+    std::array<float, n_nearest> weights{};  // of its rivals, as the sums have them
     float far_distance = out_of_reach;
     float row_weight = 0;
   };
 
   /// What one task works with, and finds.
   struct alignas(64) Part {
-    Panels<T> values{height, n_rivals + 1}, scratch{2 * height, n_rivals + 1};
+    Panels<T> values{height, n_nearest + 1}, scratch{2 * height, n_nearest + 1};
     std::vector<Index> stale;
     std::vector<std::vector<WeightChange>> changes;  // for each run of clusters
     double objective = 0;
   };
 
   Index weigh_rows(const std::vector<Index>& offered) {
-    const Matrix<float> newcomers = as_rows(centers_, offered);
+    const Matrix<float> newcomers = take_centers(centers_, offered);
     std::fill(offered_.begin(), offered_.end(), 0);
     for (const Index j : offered) offered_[j] = 1;
     rows_.threads.run(rows_.n_panels(), std::ssize(parts_), [&](const Task& task) {
@@ -112,8 +112,8 @@ class Contest {
           __builtin_prefetch(&standings_[i], 0, 2);
         }
       }
-      simd::dispatch<MeasureRivals>(rows_.by_rows, std::span<const Index>(part.stale),
-                                    centers_.data(), rivals_.data());
+      simd::dispatch<MeasureNearest>(rows_.by_rows, std::span<const Index>(part.stale),
+                                     centers_.data(), rivals_.data());
       for (Index s = 0; s < std::ssize(part.stale); s += height) {
         weigh(std::span(part.stale).subspan(s, std::min<Index>(height, std::ssize(part.stale) - s)),
               part);
@@ -129,9 +129,9 @@ class Contest {
   /// The far centres are measured only when all are on offer. Their joint distance hardly changes.
   void offer(const std::vector<Index>& offered, Index first, Index count,
              PanelSpan<float> distances, Part& part) {
-    const std::span<Rivals> rivals = std::span(rivals_).subspan(first, count);
-    admit_rivals(rivals, offered, distances,
-                 [&](Index i, int place) { give(first + i, place, 0, part); });
+    const std::span<NearestCenters> rivals = std::span(rivals_).subspan(first, count);
+    offer_centers(rivals, offered, distances,
+                  [&](Index i, int place) { give(first + i, place, 0, part); });
     if (!tail_ || distances.cols < centers_.cols()) return;
     const std::vector<float> joint = far_distances(rivals, distances, *tail_);
     for (Index i = 0; i < count; ++i) standings_[first + i].far_distance = joint[i];
@@ -163,15 +163,15 @@ class Contest {
   /// At most one panel of rows.
   void weigh(std::span<const Index> listed, Part& part) {
     const auto n_listed = static_cast<Index>(listed.size());
-    T row_weights[height] = {}, old[n_rivals * height] = {}, changed[height], contested[height];
+    T row_weights[height] = {}, old[n_nearest * height] = {}, changed[height], contested[height];
     T* values = part.values.data();
     if (n_listed < height) part.values.fill(1);
     for (Index s = 0; s < n_listed; ++s) {
       const Standing& standing = standings_[listed[s]];
       row_weights[s] = standing.row_weight;
-      values[n_rivals * height + s] = standing.far_distance;
+      values[n_nearest * height + s] = standing.far_distance;
       SOFT_CLUSTERING_UNROLL
-      for (int r = 0; r < n_rivals; ++r) {
+      for (int r = 0; r < n_nearest; ++r) {
         values[r * height + s] = rivals_[listed[s]].distances[r];
         old[r * height + s] = standing.weights[r];
       }
@@ -192,7 +192,7 @@ class Contest {
   const FloatRows& rows_;
   const MembershipStep<T>& step_;
   std::optional<float> tail_;
-  std::vector<Rivals> rivals_;
+  std::vector<NearestCenters> rivals_;
   std::vector<Standing> standings_;
   std::vector<std::uint8_t> contested_;  // a bit for each rival with a share, unless one has it all
   Matrix<float> centers_, as_offered_, pulls_;

@@ -7,7 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "soft_clustering/cmwf/passes/rivals.hpp"
+#include "soft_clustering/cmwf/weights/membership_step.hpp"
+#include "soft_clustering/partition/nearest_centers.hpp"
 
 namespace soft_clustering::detail {
 
@@ -44,8 +45,8 @@ struct JointDistance {
 };
 
 /// `distances` has a row for each of `rows` and a column for each cluster, and is overwritten.
-inline std::vector<float> far_distances(std::span<const Rivals> rows, PanelSpan<float> distances,
-                                        float q) {
+inline std::vector<float> far_distances(std::span<const NearestCenters> rows,
+                                        PanelSpan<float> distances, float q) {
   std::vector<float> least(distances.count * panel_rows<float>);
   for (Index i = 0; i < std::ssize(rows); ++i) {
     least[i] = rows[i].distances[rows[i].farthest()];

@@ -7,6 +7,7 @@
 
 #include "soft_clustering/cmwf/optimise/contest.hpp"
 #include "soft_clustering/cmwf/optimise/descend.hpp"
+#include "soft_clustering/cmwf/passes/float_copy.hpp"
 
 namespace soft_clustering::detail {
 
@@ -18,7 +19,7 @@ class NearbyIteration {
  public:
   NearbyIteration(const BlockScanner<T>& sample, const MembershipStep<T>& step,
                   const Matrix<T>& centers, double tol)
-      : rows_(sample),
+      : rows_(float_copy(sample)),
         contest_(rows_, step, rows_.enter(centers)),
         travellers_(centers.rows(), Traveller(rows_.d)),
         slight_(margin * std::max(tol, least_tol) * contest_.first_objective() / size()) {}

@@ -4,9 +4,21 @@
 #include <algorithm>
 #include <vector>
 
-#include "soft_clustering/cmwf/passes/rivals.hpp"
+#include "soft_clustering/partition/nearest_centers.hpp"
 
 namespace soft_clustering::detail {
+
+/// sums += weight (x - origin), for d floats.
+template <int Bytes>
+SOFT_CLUSTERING_INLINE void add_offset(const float* x, const float* origin, float weight, Index d,
+                                       float* sums) {
+  using V = simd::Pack<float, Bytes>;
+  Index f = 0;
+  for (; f + V::size <= d; f += V::size) {
+    mul_add(V::load(x + f) - V::load(origin + f), weight, V::load(sums + f)).store(sums + f);
+  }
+  for (; f < d; ++f) sums[f] += weight * (x[f] - origin[f]);
+}
 
 /// A row gives a cluster more weight, or less.
 struct WeightChange {
@@ -49,11 +61,11 @@ struct CompareWeights {
     constexpr Index height = panel_rows<T>;
     for (Index row = 0; row < height; row += V::size) {
       V largest = 0;
-      for (int r = 0; r < n_rivals; ++r) largest = max(V::load(fresh + r * height + row), largest);
+      for (int r = 0; r < n_nearest; ++r) largest = max(V::load(fresh + r * height + row), largest);
       const V negligible = largest * negligible_share;
       V differs = 0;
       V counts = 0;
-      for (int r = 0; r < n_rivals; ++r) {
+      for (int r = 0; r < n_nearest; ++r) {
         const V weight = V::load(fresh + r * height + row);
         const V bit = static_cast<T>(1 << r);
         differs =

@@ -1,0 +1,132 @@
+// A copy of a table in float, for work that need not be exact. Centres are d x K floats here.
+#pragma once
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "soft_clustering/core/quantile.hpp"
+#include "soft_clustering/core/random.hpp"
+#include "soft_clustering/core/threads.hpp"
+#include "soft_clustering/core/vectors.hpp"
+#include "soft_clustering/simd/products.hpp"
+
+namespace soft_clustering::detail {
+
+inline Matrix<float> take_centers(const Matrix<float>& centers, const std::vector<Index>& chosen) {
+  Matrix<float> taken(centers.rows(), std::ssize(chosen));
+  for (Index c = 0; c < taken.cols(); ++c) taken.col(c) = centers.col(chosen[c]);
+  return taken;
+}
+
+/// Weighted rows in two layouts, divided by `unit` so that a typical one is near 1.
+struct FloatRows {
+  /// Cells are clamped to this, which leaves room for sums of squares.
+  static constexpr double reach = 0x1p40;
+
+  /// Takes the first of some rows, their number, and their squared distances from each centre.
+  using Visit = std::function<void(Index first, Index count, PanelSpan<float> distances)>;
+
+  /// There is a row for each weight, and cell(i, f) gives its values.
+  template <class Cell>
+  FloatRows(std::vector<double> row_weights, Index dims, const Cell& cell, const Threads& workers)
+      : threads(workers),
+        n(std::ssize(row_weights)),
+        d(dims),
+        unit(typical_size(cell)),
+        weights(std::move(row_weights)),
+        by_rows(large_matrix<float>(d, n)),
+        panels(n, d) {
+    assert(n > 0 && d > 0);
+    threads.for_each(n_panels(), 4.0 * height * d, [&](Index p) {
+      const Index count = std::min(height, n - p * height);
+      for (Index f = 0; f < d; ++f) {
+        float* to = panels.span().column(p, f);
+        for (Index r = 0; r < count; ++r) to[r] = enter_cell(cell(p * height + r, f));
+        std::fill(to + count, to + height, 0.0F);
+      }
+      for (Index i = p * height; i < p * height + count; ++i) {
+        const float* from = &panels.span()(i, 0);
+        for (Index f = 0; f < d; ++f) by_rows.data()[i * d + f] = from[f * height];
+      }
+    });
+  }
+
+  /// K x d centres in the table's units, as d x K in those of these rows.
+  template <class T>
+  Matrix<float> enter(const Matrix<T>& centers) const {
+    assert(centers.cols() == d);
+    Matrix<float> entered(d, centers.rows());
+    for (Index j = 0; j < centers.rows(); ++j) {
+      for (Index f = 0; f < d; ++f) entered(f, j) = enter_cell(centers(j, f));
+    }
+    return entered;
+  }
+
+  /// The inverse of `enter`.
+  template <class T>
+  Matrix<T> leave(const Matrix<float>& centers) const {
+    return centers.transpose().template cast<T>() * static_cast<T>(unit);
+  }
+
+  Index n_panels() const { return panels.span().count; }
+
+  /// Into how many runs of panels to cut work on all rows.
+  Index tasks(double cycles_for_row) const {
+    return task_count(n_panels(), cycles_for_row * static_cast<double>(n));
+  }
+
+  /// Where the rows of such a run begin and end.
+  std::pair<Index, Index> rows_of(const Task& task) const {
+    return {task.begin * height, std::min(task.end * height, n)};
+  }
+
+  /// Roughly what `scan` takes for one row.
+  double cycles_for_scan(Index n_centers) const {
+    return static_cast<double>(n_centers) * static_cast<double>(d + 4) / 16;
+  }
+
+  /// Visits the rows of a task, a panel at a time, unless there are no centres.
+  void scan(const Task& task, const Matrix<float>& centers, const Visit& visit) const {
+    assert(centers.rows() == d);
+    if (centers.cols() == 0) return;
+    const Panels<float> distances(height, centers.cols());
+    for (Index p = task.begin; p < task.end; ++p) {
+      simd::combine<simd::SquaredDifference<>, float>(panels.span().panels(p, 1),
+                                                      {centers.data(), 1, d}, distances.span());
+      visit(p * height, std::min(height, n - p * height), distances.span());
+    }
+  }
+
+  Threads threads;
+  Index n, d;
+  double unit;  // a power of two
+  std::vector<double> weights;
+  Matrix<float> by_rows;  // d x n
+  Panels<float> panels;   // n x d
+
+ private:
+  static constexpr Index height = panel_rows<float>;
+
+  float enter_cell(double value) const {
+    return static_cast<float>(std::min(std::max(value * (1 / unit), -reach), reach));
+  }
+
+  /// About the median, over a few rows, of a row's largest cell.
+  template <class Cell>
+  double typical_size(const Cell& cell) const {
+    constexpr Index count = 31;
+    std::vector<double> sizes;
+    for (const Index i : Random(0).spread_sample(n, count)) {
+      double largest = 0;
+      for (Index f = 0; f < d; ++f) largest = std::max<double>(largest, std::abs(cell(i, f)));
+      if (largest > 0) sizes.push_back(largest);
+    }
+    return sizes.empty() ? 1 : std::ldexp(1.0, std::ilogb(select_quantile(sizes, 0.5)));
+  }
+};
+
+}  // namespace soft_clustering::detail

@@ -1,0 +1,120 @@
+// K-means and Ward's method, against plain loops.
+#include "soft_clustering/partition/k_means.hpp"
+
+#include "soft_clustering/metrics/adjusted_rand_index.hpp"
+#include "support/helpers.hpp"
+
+namespace {
+
+/// The labels are the nearest centres, and those are the weighted means.
+void check_fixed_point(const sc::detail::KMeansResult& found, const MatrixXd& x,
+                       const std::vector<double>& weights) {
+  const MatrixXd centers = found.centers.cast<double>();
+  const MatrixXd squares = datasets::distances(x, centers).cwiseAbs2();
+  MatrixXd sums = MatrixXd::Zero(centers.rows(), x.cols());
+  VectorXd totals = VectorXd::Zero(centers.rows());
+  double inertia = 0;
+  for (Index i = 0; i < x.rows(); ++i) {
+    const int j = found.labels[i];
+    REQUIRE(squares(i, j) <= squares.row(i).minCoeff() * (1 + 1e-5) + 1e-9);
+    sums.row(j) += weights[i] * x.row(i);
+    totals[j] += weights[i];
+    inertia += weights[i] * squares(i, j);
+  }
+  CHECK(totals.minCoeff() > 0);
+  CHECK(gap(sums.array().colwise() / totals.array(), centers) < 1e-4);
+  CHECK(found.inertia == Approx(inertia).epsilon(1e-4));
+}
+
+}  // namespace
+
+TEST_CASE("k-means ends at a fixed point of Lloyd's, with the same bits on any threads") {
+  using namespace sc::detail;
+  const auto [n, d, k] =
+      GENERATE(table<Index, Index, Index>({{5, 1, 1}, {300, 3, 4}, {200, 70, 7}, {700, 37, 90}}));
+  CAPTURE(n, d, k);
+  const MatrixXd x = datasets::blobs(n, d, k, 0, 4).x;
+  Random random(0);
+  KMeansOptions options{.tol = 0};
+  for (Index i = 0; i < n; ++i) options.weights.push_back(i % 7 == 3 ? 0 : 1 + random.uniform());
+  at_every_vector_size([&, k = k] {
+    options.threads = Threads(1);
+    const KMeansResult found = k_means(x.cast<float>(), k, options);
+    REQUIRE(found.centers.rows() == k);
+    check_fixed_point(found, x, options.weights);
+    options.threads = Threads(3);
+    CHECK(k_means(x.cast<float>(), k, options).centers == found.centers);
+  });
+}
+
+TEST_CASE("k-means finds uneven clusters, and many, in any unit") {
+  using namespace sc::detail;
+  const std::uint64_t seed = GENERATE(0, 1, 2);
+  const auto finds = [&](const Dataset& data, double unit) {
+    const sc::Matrix<float> x = (unit * data.x).cast<float>();
+    return sc::adjusted_rand_index(k_means(x, data.n_clusters(), {.seed = seed}).labels,
+                                   data.labels) > 0.999;
+  };
+  Random random(seed);
+  CHECK(finds(datasets::blobs(datasets::spaced_centers(5, 2, 14, random), {600, 300, 30, 20, 20}, 1,
+                              random),
+              1e-30));
+  CHECK(finds(datasets::blobs(800, 2, 40, seed, 10), 1e30));
+  CHECK(finds(datasets::blobs(800, 30, 100, seed, 14), 1));
+}
+
+TEST_CASE("k-means gives each distinct row a cluster if K allows") {
+  const MatrixXd distinct = datasets::blobs(6, 30, 6).x;
+  const sc::detail::KMeansResult found =
+      sc::detail::k_means(distinct.replicate(40, 1).cast<float>(), GENERATE(6, 7, 200));
+  CHECK(found.centers.rows() == 6);
+  CHECK(found.inertia == 0);
+}
+
+TEST_CASE("k-means refines labels and centres, and fills an empty cluster") {
+  using namespace sc::detail;
+  const Index k = GENERATE(4, 90);
+  const Dataset data = datasets::blobs(8 * k, 37, k, 0, 20);
+  const sc::Matrix<float> x = data.x.cast<float>();
+  sc::Labels rough = data.labels;
+  rough[0] = 1;
+  rough.tail(8).setConstant(-1);
+  const KMeansResult found = k_means_from_labels(x, rough, k, {.tol = 0});
+  CHECK(found.labels == data.labels);
+  check_fixed_point(found, data.x, std::vector<double>(8 * k, 1));
+  sc::Matrix<float> start = found.centers.array() + 0.5F;
+  start.row(2) = start.row(1);
+  CHECK(k_means_from_centers(x, start).labels == data.labels);
+}
+
+TEST_CASE("Ward's method joins what the greedy loop joins") {
+  const Index k = GENERATE(1, 3, 40, 89, 90);
+  Random random(k);
+  const MatrixXd start = datasets::normal(5, 90, random);
+  std::vector<double> start_weights(90);
+  for (double& weight : start_weights) weight = 1 + 20 * random.uniform();
+
+  MatrixXd centers = start;
+  std::vector<double> weights = start_weights;
+  std::vector<Index> open = sc::detail::all_indices(90);
+  std::vector<Index> owner = open;
+  while (std::ssize(open) > k) {
+    std::tuple<double, Index, Index> best{infinity, 0, 0};
+    for (const Index a : open) {
+      for (const Index b : open) {
+        const double apart = (centers.col(a) - centers.col(b)).squaredNorm();
+        if (a < b) best = std::min(best, {apart / (1 / weights[a] + 1 / weights[b]), a, b});
+      }
+    }
+    const auto [cost, a, b] = best;
+    weights[a] += weights[b];
+    centers.col(a) += weights[b] / weights[a] * (centers.col(b) - centers.col(a));
+    std::replace(owner.begin(), owner.end(), b, a);
+    std::erase(open, b);
+  }
+  at_every_vector_size([&] {
+    const std::vector<int> groups =
+        sc::detail::Ward(start.cast<float>(), start_weights, sc::detail::Threads()).cut(k);
+    for (Index j = 0; j < 90; ++j) REQUIRE(open.at(groups[j]) == owner[j]);
+  });
+}
