@@ -1,6 +1,6 @@
 # What building the library, the tool and the tests needs on Debian or Ubuntu.
 build_packages="g++ cmake make git ca-certificates libeigen3-dev liblbfgspp-dev catch2 libcli11-dev
-  nlohmann-json3-dev libfast-float-dev"
+  nlohmann-json3-dev libfast-float-dev zlib1g-dev"
 
 # Installs those of the named packages that are missing.
 # One that the distribution lacks is left for CMake to fetch.

@@ -10,6 +10,7 @@ if(NOT TARGET FastFloat::fast_float)
                                 https://github.com/fastfloat/fast_float.git v3.9.0 include)
 endif()
 find_package(Iconv REQUIRED)
+find_package(ZLIB REQUIRED)
 
 option(SOFT_CLUSTERING_FUZZ "Build the tool's libFuzzer targets (Clang only)" OFF)
 if(SOFT_CLUSTERING_FUZZ)
@@ -22,7 +23,7 @@ file(GLOB file_sources CONFIGURE_DEPENDS input/*.cpp output/*.cpp report/*.cpp)
 add_library(soft_cluster_files STATIC ${file_sources})
 target_include_directories(soft_cluster_files PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(soft_cluster_files
-  PUBLIC soft_clustering::soft_clustering PRIVATE FastFloat::fast_float Iconv::Iconv)
+  PUBLIC soft_clustering::compiled PRIVATE FastFloat::fast_float Iconv::Iconv ZLIB::ZLIB)
 
 add_library(soft_cluster_fit STATIC fit/evclus.cpp fit/fcm.cpp fit/json.cpp fit/prepare.cpp)
 target_link_libraries(soft_cluster_fit PUBLIC soft_cluster_files nlohmann_json::nlohmann_json)

@@ -32,10 +32,6 @@ auto read_file(const std::string& path, const Read& read) {
   }
 }
 
-Dataset read_data(const std::string& path, const InputOptions& options) {
-  return read_file(path, [&](const Bytes& bytes) { return read_dataset(bytes, options); });
-}
-
 // A file that names the objects of the input, and so has its encoding.
 template <class Read>
 auto read_about(const Dataset& data, const std::string& path, const Settings& settings,
@@ -49,11 +45,14 @@ Dataset read_input(const Settings& settings, const std::optional<ModelColumns>& 
   InputOptions options = settings.reading;
   if (options.similarity || options.symmetrize)
     options.content = std::max(options.content, Content::dissimilarities);
+  if (options.transpose && options.content != Content::features)
+    throw InputError("--transpose is for tables of features, not for dissimilarities");
   options.model = model;
   options.numbers_only = settings.standardize_rows;
   options.keeps_text = !settings.report.empty();
   options.doubts_features = !model && settings.metric.empty();
-  Dataset data = read_data(settings.input, options);
+  Dataset data =
+      read_file(settings.input, [&](const Bytes& bytes) { return read_dataset(bytes, options); });
   if (!settings.labels_file.empty()) {
     data.labels = read_about(data, settings.labels_file, settings, read_labels);
   } else if (data.labels.codes.empty() && !options.labels.empty()) {
@@ -62,19 +61,64 @@ Dataset read_input(const Settings& settings, const std::optional<ModelColumns>& 
   return data;
 }
 
-// Centres have the model's columns; masses are those of a result file, or all columns.
-Numbers read_start(const Settings& settings, ModelColumns columns) {
-  if (settings.start_file.empty()) return {};
-  InputOptions options{.footer = 0, .drop_rows = {"none"}, .model = ModelColumns{}};
-  if (settings.command == Command::fcm) {
-    options.model = columns;
-    if (columns.standardize_rows) columns = {};  // the centres are profiles already
-    return prepared(read_data(settings.start_file, options), columns);
+// The centres of --centers, or any table with the model's columns.
+Numbers read_centers(const Bytes& file, ModelColumns columns) {
+  InputOptions options{.footer = 0, .drop_rows = {"none"}, .model = columns};
+  Bytes bytes = file;
+  // Without its title, the column of cluster numbers holds row names, whatever the features are.
+  constexpr std::string_view title = "cluster";
+  Text below{bytes.view};
+  if (below.take_line().starts_with(concat(title, ',')) && below.bytes.starts_with("0,")) {
+    bytes.view.remove_prefix(title.size());
+    options.header = true;
+    options.ignore = {"1"};
   }
-  for (const std::string& name : read_data(settings.start_file, options).columns) {
+  if (columns.standardize_rows) columns = {};  // the centres are profiles already
+  return prepared(read_dataset(bytes, options), columns);
+}
+
+// The rows of `given` in the order of the objects, by name. Rows that are unnamed, or numbered
+// otherwise than the objects, keep their order.
+Numbers in_order_of(const Dataset& data, const Dataset& given) {
+  std::vector<std::string> names(data.n_objects);
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = data.name(i);
+  const NameIndex rows(given.names);
+  const auto is_known = [&](const std::string& name) { return !rows.find(name).empty(); };
+  const bool has_row_numbers =
+      std::all_of(given.names.begin(), given.names.end(), read_count) &&
+      std::is_sorted(given.names.begin(), given.names.end(),
+                     [](auto& a, auto& b) { return read_count(a) < read_count(b); });
+  if (given.names == names ||
+      (has_row_numbers && !std::all_of(names.begin(), names.end(), is_known)))
+    return given.values;
+  std::vector<double> values;
+  for (const std::string& name : names) {
+    const std::span found = rows.find(name);
+    if (found.size() != 1) {
+      throw InputError(counted(found.size(), "row"), " have the name ", in_quotes(name),
+                       ". Correct the names, or keep only the masses, in the input's order");
+    }
+    for (std::size_t j = 0; j < given.values.columns; ++j)
+      values.push_back(given.values(found[0], j));
+  }
+  return Numbers::owning(std::move(values), names.size(), given.values.columns);
+}
+
+// The masses of a result file, or all columns of any other.
+Numbers read_masses(const Bytes& bytes, const Dataset& data) {
+  InputOptions options{.footer = 0, .drop_rows = {"none"}, .model = ModelColumns{}};
+  for (const std::string& name : read_dataset(bytes, options).columns) {
     if (name.starts_with("mass_") || name == "ignorance") options.columns.push_back(name);
   }
-  return read_data(settings.start_file, options).values;
+  return in_order_of(data, read_dataset(bytes, options));
+}
+
+Numbers read_start(const Settings& settings, const Dataset& data, const ModelColumns& columns) {
+  if (settings.start_file.empty()) return {};
+  return read_file(settings.start_file, [&](const Bytes& bytes) {
+    return settings.command == Command::fcm ? read_centers(bytes, columns)
+                                            : read_masses(bytes, data);
+  });
 }
 
 std::pair<std::ptrdiff_t, std::optional<std::ptrdiff_t>> cluster_range(std::string_view text,
@@ -101,7 +145,7 @@ Problem pose_problem(const Dataset& data, const ModelColumns& columns, const Set
                   k_min,
                   k_max,
                   data.n_missing > 0,
-                  read_start(settings, columns),
+                  read_start(settings, data, columns),
                   data.weights};
   if (problem.scans() && (problem.start.rows > 0 || !data.weights.empty())) {
     throw InputError("with sample weights or a given start, -k must be one number");

@@ -103,7 +103,9 @@ struct Group {
 };
 
 void add_input(CLI::App* command, Settings& s) {
-  command->add_option("input", s.input, "A table or a .npy file; - is standard input")
+  command
+      ->add_option("input", s.input,
+                   "A table, or a .npy, .mtx or .arff file, also as .gz; - is standard input")
       ->type_name("FILE")
       ->required();
   InputOptions& in = s.reading;
@@ -128,6 +130,7 @@ void add_input(CLI::App* command, Settings& s) {
   layout.option("--encoding", "NAME", in.encoding, "Such as utf-16 or windows-1252 [UTF-8]");
   layout.either("header", in.header, "The first row holds names", "The first row is data");
   layout.either("comments", in.comments, "Leave out lines that start with #", "They are rows");
+  layout.flag("--transpose", in.transpose, "The objects are the columns of the file");
   layout.option("--skip", "N", in.skip, "Lines to leave out at the top");
   layout.option("--footer", "N", in.footer, "Lines to leave out at the end");
   layout.list("--drop-rows", "A,B", in.drop_rows,
@@ -145,7 +148,11 @@ void add_output(CLI::App* command, Settings& s, bool fits) {
   if (fits) {
     output.option("--centers", "FILE", s.centers,
                   "The centres, or the most typical objects, as CSV");
-    output.option("--save", "FILE", s.save, "The model as JSON, for predict");
+    output.option("--save", "FILE", s.save,
+                  command->get_name() == "evclus"
+                      ? "The model as JSON, for predict. It holds the table's rows, so share it as "
+                        "you would the data"
+                      : "The model as JSON, for predict");
   }
   output.flag("--json", s.json, "Print the summary as JSON");
   Group{command, "Options"}.option("--threads", "N", s.threads, "[all cores]");
@@ -222,6 +229,11 @@ void add_fcm(CLI::App* command, Settings& s) {
   fit.option("-m", "X", s.m, "The parameter of g1 and g3 [2; for g1 less if centres would merge]");
   fit.option("--beta", "X", s.beta, "The parameter of g6 [0.5] and g7 [2], adapted likewise");
   fit.option("--noise", "DISTANCE", s.noise, "Add a cluster for outliers at this distance");
+  fit.option("--ridge", "X", s.ridge, "Keeps the shapes of --metric elliptic from becoming flat");
+  fit.either(
+      "set-aside-outliers", s.set_aside_outliers,
+      "Keep far rows from moving any centre [unless -m, --beta, --noise or a start is given]",
+      "Let every row count");
   fit.choice("--order", s.order, {"rows", "centers"},
              "Number the clusters by their first row, or by their centres [rows]");
   fit.option("--sample-weights", "COLUMN", s.reading.weights, "How much each row counts");

@@ -41,6 +41,8 @@ struct Settings {
   std::optional<double> m{};
   std::optional<double> beta{};
   std::optional<double> noise{};
+  std::optional<double> ridge{};
+  std::optional<bool> set_aside_outliers{};
   std::string order{};
 
   std::string output{};

@@ -133,7 +133,7 @@ Fit fit_any_form(const Problem& problem, const Settings& settings) {
                        " objects needs one -k");
     }
   }
-  return fit_matrix(options, DissimilaritySource(data), problem, settings);
+  return fit_matrix(options, *dissimilarity_source(data), problem, settings);
 }
 
 }  // namespace

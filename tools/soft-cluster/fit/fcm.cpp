@@ -61,6 +61,20 @@ Fit finish(const sc::AnyFuzzyCMeans<double>& fcm, const sc::MatrixSource<double>
   return {std::move(result), to_model(model)};
 }
 
+// With -m or --beta this is the textbook method. Without, the weight adapts.
+sc::AnyFuzzyCMeans<double> estimator_for(sc::CMWFOptions options, const Settings& settings) {
+  if (settings.ridge && settings.metric != "elliptic") {
+    throw InputError("--ridge is only for --metric elliptic");
+  }
+  const auto weight = sc::AnyWeight::named(settings.weight, settings.m, settings.beta);
+  const auto geometry =
+      settings.ridge
+          ? sc::AnyGeometry(sc::geometry::Elliptic(*settings.ridge))
+          : sc::AnyGeometry::named(settings.metric.empty() ? "euclidean" : settings.metric);
+  if (settings.m || settings.beta) return {std::move(options), weight, geometry};
+  return {std::move(options), sc::Adaptive(weight), geometry};
+}
+
 }  // namespace
 
 Fit fit_fcm(const Problem& problem, const Settings& settings) {
@@ -69,9 +83,8 @@ Fit fit_fcm(const Problem& problem, const Settings& settings) {
   options.noise_distance = settings.noise;
   options.init_centers = to_matrix(problem.start);
   if (settings.order == "centers") options.order = sc::ClusterOrder::centers;
-  sc::CMWFChoice choice{settings.weight, settings.m, settings.beta};
-  if (!settings.metric.empty()) choice.geometry = settings.metric;
-  auto fcm = sc::make_fuzzy_c_means(options, choice);
+  options.set_aside_outliers = settings.set_aside_outliers;
+  auto fcm = estimator_for(std::move(options), settings);
   const NumbersSource source(problem.values);
   const sc::MatrixSource<double>& features = source;
   if (!problem.scans()) {

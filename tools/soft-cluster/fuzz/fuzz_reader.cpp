@@ -1,4 +1,5 @@
 // A libFuzzer target for the reader that FUZZ_READER names: table, matrix, phylip, pairs or npy.
+// The first two also read Matrix Market, and the first ARFF.
 // A reader must refuse its input with InputError, or return a Dataset that keeps its promises.
 #include <cmath>
 #include <cstdint>
@@ -42,6 +43,7 @@ InputOptions options_for(std::string_view reader, unsigned choice) {
   options.absent = choice & 1 ? "far" : "unknown";
   if (choice & 8)
     options.similarity = options.symmetrize = options.keeps_text = options.doubts_features = true;
+  options.transpose = options.content == Content::features && (choice & 2) != 0;
   if (choice & 16) options.decimal = choice & 2 ? ',' : '.';
   if (choice & 32) options.header = (choice & 4) != 0;
   if (choice & 64) std::tie(options.labels, options.names) = std::pair("2", "1");

@@ -6,7 +6,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
 #include <span>
 
 namespace tool {
@@ -47,10 +46,12 @@ std::size_t leading_digits(std::string_view text) {
          text.begin();
 }
 
-// A number as C writes it.
-Cell read_plain(std::string_view text) {
+// A number as C writes it, but for the decimal mark.
+Cell read_plain(std::string_view text, char decimal) {
+  const fast_float::parse_options format(fast_float::chars_format::general, decimal);
   double value = 0;
-  const char* end = fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  const char* end =
+      fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, format).ptr;
   if (text.empty() || end != text.data() + text.size()) return {Cell::text};
   if (std::isnan(value)) return {};
   // Some versions of fast_float report an underflow, and all give 0 for it.
@@ -58,36 +59,10 @@ Cell read_plain(std::string_view text) {
   return {Cell::number, value};
 }
 
-// Most cells are a few digits around either decimal mark. Up to 15 of them and their power of ten
-// are exact doubles, so one division rounds as from_chars would. NaN for any other text.
-double read_short(std::string_view text, char decimal) {
-  const bool is_negative = text.starts_with('-');
-  text.remove_prefix(is_negative);
-  if (text.size() > 15) return missing_value;
-  std::int64_t digits = 0, divisor = 0;
-  for (const char c : text) {
-    if (c >= '0' && c <= '9') {
-      digits = 10 * digits + (c - '0');
-      divisor *= 10;
-    } else if (divisor == 0 && (decimal ? c == decimal : c == '.' || c == ',')) {
-      divisor = 1;
-    } else {
-      return missing_value;
-    }
-  }
-  if (text.size() == (divisor == 0 ? 0U : 1U)) return missing_value;
-  return (is_negative ? -1.0 : 1.0) * digits / std::max<std::int64_t>(divisor, 1);
-}
-
-// As read_plain with the given decimal mark, and with any thousands separators if `grouped`.
+// As read_plain with any sign, and with any thousands separators if `grouped`.
 Cell read_local(std::string_view text, char decimal, bool grouped) {
-  std::string plain;
-
-  if (take_prefix(text, std::array{"-"sv, "\u2212"sv})) {
-    plain = "-";
-  } else {
-    take_prefix(text, std::array{"+"sv});
-  }
+  std::string plain = take_prefix(text, std::array{"-"sv, "\u2212"sv}) ? "-" : "";
+  if (plain.empty()) take_prefix(text, std::array{"+"sv});
   std::size_t digits = leading_digits(text);
   grouped = grouped && digits >= 1 && digits <= 3 && text[0] != '0';
   while (true) {
@@ -97,14 +72,7 @@ Cell read_local(std::string_view text, char decimal, bool grouped) {
     digits = leading_digits(text);
     if (digits != 3) return {Cell::text};
   }
-  if (take_prefix(text, std::array{std::string_view(&decimal, 1)})) plain += '.';
-  if (text.find('.') != std::string_view::npos) return {Cell::text};
-  return read_plain(plain += text);
-}
-
-bool resembles_number(std::string_view text) {
-  text = stripped(text, decorations);
-  return read_local(text, '.', true).is_numeric() || read_local(text, ',', true).is_numeric();
+  return read_plain(plain += text, decimal);
 }
 
 // Whether the mark stands as in 12,345.
@@ -114,38 +82,26 @@ bool may_separate_thousands(std::string_view number, std::size_t mark) {
          leading_digits(number.substr(mark + 1)) == 3;
 }
 
-// As SAS and Stata write a missing cell: . or .a to .z.
-bool is_dot_code(std::string_view text) {
-  return text.starts_with('.') && text.size() <= 2;
-}
-
 Cell read_unmarked(std::string_view text, const InputOptions& options) {
-  if (const double x = read_short(text, options.decimal); !std::isnan(x)) return {Cell::number, x};
+  Cell cell = read_plain(text, options.decimal ? options.decimal : '.');
+  if (cell.kind == Cell::text && !options.decimal) cell = read_plain(text, ',');
+  if (cell.kind != Cell::text) return cell;
   // Of all words, only inf and those for a missing cell are anything but text.
   if (const char first = text.empty() ? '0' : static_cast<char>(text[0] | ('a' - 'A'));
       first >= 'a' && first <= 'z' && first != 'i' && first != 'n') {
     return {Cell::text};
   }
-  const std::size_t comma = text.find(',');
-  const char decimal = options.decimal ? options.decimal : comma == text.npos ? '.' : ',';
-  Cell cell{Cell::text};
-  if (decimal == '.') {
-    cell = read_plain(text);
-  } else if (std::array<char, 32> copy; comma != text.npos && text.size() <= copy.size()) {
-    text.copy(copy.data(), text.size());
-    copy[comma] = '.';
-    cell = read_plain({copy.data(), text.size()});
-  }
-  if (cell.kind != Cell::text) return cell;
+  const char decimal = options.decimal ? options.decimal : text.find(',') == text.npos ? '.' : ',';
   text = stripped(text, spaces);
   cell = read_local(text, decimal, options.decimal);
   if (cell.kind != Cell::text) return cell;
-  if (text.size() <= 4 &&
-      (is_dot_code(text) ||
-       std::count(missing_words.begin(), missing_words.end(), lower_case(text)))) {
-    return {};
-  }
-  return {resembles_number(text) ? Cell::unusable : Cell::text};
+  // SAS and Stata write a missing cell as . or .a to .z.
+  if (text.starts_with('.') && text.size() <= 2) return {};
+  if (text.size() <= 4 && is_among(lower_case(text), missing_words)) return {};
+  text = stripped(text, decorations);
+  const bool resembles_number =
+      read_local(text, '.', true).is_numeric() || read_local(text, ',', true).is_numeric();
+  return {resembles_number ? Cell::unusable : Cell::text};
 }
 
 }  // namespace
@@ -153,13 +109,14 @@ Cell read_unmarked(std::string_view text, const InputOptions& options) {
 Cell read_cell(std::string_view text, const InputOptions& options) {
   const Cell cell = read_unmarked(text, options);
   if (options.missing.empty()) return cell;
-  const auto& numbers = options.missing_numbers;
-  return is_marked(text, options) || std::count(numbers.begin(), numbers.end(), cell.value) ? Cell{}
-                                                                                            : cell;
+  const bool is_marked =
+      is_among(text, options.missing) || is_among(cell.value, options.missing_numbers);
+  return is_marked ? Cell{} : cell;
 }
 
-bool is_marked(std::string_view text, const InputOptions& options) {
-  return std::find(options.missing.begin(), options.missing.end(), text) != options.missing.end();
+bool has_number(const Record& record, const InputOptions& options) {
+  const auto is_numeric = [&](const Field& f) { return read_cell(f.text, options).is_numeric(); };
+  return std::any_of(record.fields.begin(), record.fields.end(), is_numeric);
 }
 
 std::optional<std::size_t> read_count(std::string_view text) {
@@ -179,12 +136,6 @@ std::string shortest(double value) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
 InputError not_a_number(const Example& cell, std::string_view advice) {
   for (const char decimal : {'.', ','}) {
     if (read_local(cell.text, decimal, true).kind != Cell::number) continue;
@@ -198,10 +149,8 @@ InputError not_a_number(const Example& cell, std::string_view advice) {
 void DecimalMarks::see(const Example& number) {
   const auto mark = std::find_if(number.text.begin(), number.text.end(),
                                  [](char c) { return c == '.' || c == ','; });
-  if (mark == number.text.end()) {
-    has_unmarked_ = true;
-    return;
-  }
+  has_unmarked_ |= mark == number.text.end();
+  if (mark == number.text.end()) return;
   Mark& seen = *mark == '.' ? point_ : comma_;
   if (seen.is_decimal) return;
   seen.first.keep_first(number);
@@ -232,11 +181,9 @@ void DecimalMarks::check(char separator, const InputOptions& options) const {
 
 double NumberReader::operator()(const Example& cell) {
   const Cell read = read_cell(cell.text, options_);
-  if (read.kind == Cell::number) {
-    marks_.see(cell);
-  } else if (read.kind != Cell::missing) {
-    throw not_a_number(cell);
-  }
+  if (read.kind == Cell::missing) return missing_value;
+  if (read.kind != Cell::number) throw not_a_number(cell);
+  marks_.see(cell);
   return read.value;
 }
 

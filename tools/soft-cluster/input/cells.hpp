@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "input/options.hpp"
-#include "messages.hpp"
+#include "input/records.hpp"
 
 namespace tool {
 
@@ -29,8 +29,12 @@ struct Cell {
 // Takes either decimal mark unless the options give one, and then also thousands separators.
 Cell read_cell(std::string_view text, const InputOptions& options);
 
-// Whether --missing names this very text.
-bool is_marked(std::string_view text, const InputOptions& options);
+inline bool is_word(std::string_view text) {
+  return read_cell(text, {}).kind == Cell::text;
+}
+
+// Whether any field of the record is meant as a number.
+bool has_number(const Record& record, const InputOptions& options);
 
 // The value of a cell that holds nothing but digits.
 std::optional<std::size_t> read_count(std::string_view text);
@@ -40,8 +44,6 @@ std::optional<double> read_plain_number(std::string_view text);
 
 // The fewest digits that read back as the same bits.
 std::string shortest(double value);
-
-std::string lower_case(std::string_view text);
 
 // A cell of the file, kept for a message.
 struct Example {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <set>
-#include <span>
 
 namespace tool {
 namespace {
@@ -18,10 +17,6 @@ Values first_values(const Column& column) {
   return Values(column.values).first(std::min(column.values.size(), n_first_values));
 }
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 // Of patient_no, "Patient No." and PatientNo, in lower case.
 std::string last_word(std::string_view name) {
   name = name.substr(0, name.find_last_not_of('.') + 1);
@@ -31,11 +26,6 @@ std::string last_word(std::string_view name) {
   };
   const auto start = std::adjacent_find(name.rbegin(), name.rend(), starts_word);
   return lower_case(start == name.rend() ? name : name.substr(name.rend() - start - 1));
-}
-
-bool has_fractions(const Column& column) {
-  const auto has_fraction = [](double x) { return x - std::floor(x) > 0; };
-  return std::any_of(column.values.begin(), column.values.end(), has_fraction);
 }
 
 bool all_differ(const Column& column) {
@@ -115,18 +105,17 @@ void Column::add(const Example& cell, const InputOptions& options) {
   if (first_cells.size() < n_first_cells) first_cells.push_back(cell.text);
 }
 
+bool Column::has_fractions() const {
+  return std::any_of(values.begin(), values.end(), [](double x) { return x - std::floor(x) > 0; });
+}
+
 bool Column::is_yes_or_no() const {
   return n_numeric == 0 && n_truths[0] > 0 && n_truths[1] > 0 &&
          n_truths[0] + n_truths[1] == n_text;
 }
 
-bool Column::tells_rows_apart() const {
-  return std::set(first_cells.begin(), first_cells.end()).size() == first_cells.size();
-}
-
-bool Column::mostly_differs() const {
-  const std::size_t distinct = std::set(first_cells.begin(), first_cells.end()).size();
-  return distinct > 2 && 2 * distinct > first_cells.size();
+std::size_t Column::n_distinct() const {
+  return std::set(first_cells.begin(), first_cells.end()).size();
 }
 
 bool Column::repeats() const {
@@ -134,20 +123,14 @@ bool Column::repeats() const {
   return first_cells.size() < few_rows ? !tells_rows_apart() : !mostly_differs();
 }
 
-std::string_view title_of(Purpose purpose) {
-  constexpr std::array titles{"not chosen",  "not chosen",  "text",  "empty",       "row names",
-                              "row numbers", "identifiers", "dates", "class labels"};
-  return titles.at(static_cast<std::size_t>(purpose));
-}
-
-Purpose purpose_of(const Column& column, std::string_view name, bool is_first) {
+std::string_view purpose_of(const Column& column, std::string_view name, bool is_first) {
   if (column.n_numeric + column.n_text == 0) return Purpose::empty;
   const bool names_classes =
       is_among(last_word(name), {"label", "labels", "class", "target", "cluster"});
   if (column.is_yes_or_no()) return names_classes ? Purpose::classes : Purpose::yes_or_no;
   // Numbers among one word over and over are a measure with a mark for its gaps.
   if (column.is_text() && (column.faults_differ || column.n_numeric < 2)) return Purpose::text;
-  if (has_fractions(column)) return Purpose::measure;
+  if (column.has_fractions()) return Purpose::measure;
   if (numbers_the_rows(column.values, is_first)) return Purpose::row_numbers;
   if (holds_identifiers(column, name)) return Purpose::identifiers;
   if (is_among(last_word(name), {"date", "timestamp"}) ||
@@ -165,7 +148,7 @@ bool may_identify(const Column& column, const std::vector<const Column*>& others
   constexpr double short_code = 100, long_code = 1e7, magnitude = 10;
   const Values values = first_values(column);
   const std::size_t n = values.size();
-  if (others.empty() || n < fewest_rows || has_fractions(column) || !all_differ(column))
+  if (others.empty() || n < fewest_rows || column.has_fractions() || !all_differ(column))
     return false;
   const auto all_others = [&](const auto& holds) {
     return std::all_of(others.begin(), others.end(),
@@ -178,7 +161,7 @@ bool may_identify(const Column& column, const std::vector<const Column*>& others
   });
   if (decides && *low >= long_code && *high < 2 * *low) return true;
   if (!is_first || *low < 0) return false;
-  const bool is_unlike = all_others(has_fractions);
+  const bool is_unlike = all_others(std::mem_fn(&Column::has_fractions));
   if (std::is_sorted(values.begin(), values.end())) {  // row numbers, of which some are left out
     return decides || 2 * range < 3.0 * n || (is_unlike && n >= surely_sorted);
   }

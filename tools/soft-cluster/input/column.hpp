@@ -3,7 +3,6 @@
 
 #include <array>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,29 +23,27 @@ struct Column {
   void add(const Example& cell, const InputOptions& options);
 
   bool is_text() const { return n_text > n_numeric; }
+  bool has_fractions() const;
   bool is_yes_or_no() const;
   // Judged by the first cells.
-  bool tells_rows_apart() const;
-  bool mostly_differs() const;
+  std::size_t n_distinct() const;
+  bool tells_rows_apart() const { return n_distinct() == first_cells.size(); }
+  bool mostly_differs() const { return n_distinct() > 2 && 2 * n_distinct() > first_cells.size(); }
   bool repeats() const;  // as categories do
 };
 
-enum class Purpose {
-  measure,
-  yes_or_no,
-  text,
-  empty,
-  row_names,
-  row_numbers,
-  identifiers,
-  dates,
-  classes
+// What a column is for, in the words that the summary gives for leaving it out.
+struct Purpose {
+  static constexpr std::string_view measure = "not chosen", yes_or_no = "yes and no", text = "text",
+                                    empty = "empty";
+  static constexpr std::string_view row_names = "row names", row_numbers = "row numbers",
+                                    identifiers = "identifiers";
+  static constexpr std::string_view families = "families", dates = "dates",
+                                    classes = "class labels";
 };
 
-std::string_view title_of(Purpose purpose);
-
 // By the content and the name alone. Only whole numbers are anything but a measure or text.
-Purpose purpose_of(const Column& column, std::string_view name, bool is_first);
+std::string_view purpose_of(const Column& column, std::string_view name, bool is_first);
 
 // Whether whole numbers that purpose_of takes for a measure may as well be identifiers.
 bool may_identify(const Column& column, const std::vector<const Column*>& others, bool is_first);

@@ -7,9 +7,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "input/factor.hpp"
+#include "input/options.hpp"
 
 namespace tool {
 
@@ -32,6 +33,27 @@ struct Numbers {
     return single_precision ? static_cast<const float*>(data.get())[at]
                             : static_cast<const double*>(data.get())[at];
   }
+};
+
+// A column of categories.
+struct Factor {
+  static constexpr int missing = -1;
+
+  std::string name{};
+  std::vector<std::string> levels{};  // sorted, numbers by their value
+  std::vector<int> codes{};           // each row's place among the levels
+  std::vector<std::string> merged{};  // other spellings of the levels, such as "red as Red"
+};
+
+// Builds a Factor from the cells of a column, one by one. Cells with one name_key() are one level.
+class FactorBuilder {
+ public:
+  void add(const std::string& cell);
+  Factor finish(std::string name, const InputOptions& options) &&;
+
+ private:
+  std::unordered_map<std::string, int> spellings_;
+  std::vector<int> codes_;  // of the spellings
 };
 
 struct ListedPair {

@@ -177,10 +177,7 @@ void refuse_possible_title(const Sample& sample, const Record& header,
 Sample::Sample(const Text& text, const InputOptions& options)
     : records(sample_records(text)), options_(options) {
   constexpr std::size_t most_titles = 10;  // more rows of text than these are the table
-  const auto has_number = [&](const Record& record) {
-    const auto is_numeric = [&](const Field& field) { return cell(field.text).is_numeric(); };
-    return std::any_of(record.fields.begin(), record.fields.end(), is_numeric);
-  };
+  const auto has_numbers = [&](const Record& record) { return has_number(record, options); };
   std::map<std::size_t, std::vector<const Record*>> by_width;
   const auto collect = [&](const auto& counts) {
     for (const Record& record : records) {
@@ -190,14 +187,14 @@ Sample::Sample(const Text& text, const InputOptions& options)
       if (alike.size() >= by_width[width].size()) width = record.size();
     }
   };
-  collect(has_number);
+  collect(has_numbers);
   const auto is_text_row = [&](const Record& r) {
-    return (width == 0 || r.size() == width) && r.filled() > 1 && !has_number(r);
+    return (width == 0 || r.size() == width) && r.filled() > 1 && !has_numbers(r);
   };
   const std::size_t n_texts = std::count_if(records.begin(), records.end(), is_text_row);
   const bool is_text = width == 0 || n_texts > most_titles;
   if (width == 0 && records.size() < 2) throw InputError("there are no rows below the header");
-  if (is_text) collect(std::not_fn(has_number));
+  if (is_text) collect(std::not_fn(has_numbers));
   for (std::size_t j = 0; j < width; ++j) {
     std::size_t numbers = 0, texts = 0;
     for (const Record* record : by_width[width]) {

@@ -14,9 +14,11 @@ void refuse_binary(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     throw InputError("this is UTF-16 text. Give --encoding utf-16");
   }
-  for (const char* magic : {"PK\x03\x04", "\xD0\xCF\x11\xE0", "\x1F\x8B"}) {
+  for (const char* magic :
+       {"PK\x03\x04", "\xD0\xCF\x11\xE0", "\x1F\x8B", "BZh9", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD"}) {
     if (!bytes.starts_with(magic)) continue;
-    throw InputError("this is a workbook or a compressed file. Save it as CSV, or unpack it");
+    throw InputError(
+        "this is a workbook or an archive other than gzip. Save it as CSV, or unpack it");
   }
 }
 
@@ -89,7 +91,7 @@ Layout find_layout(const Text& text, const InputOptions& options) {
   const Record* first = find_header(sample, options);
   if (first != nullptr) {
     if (sample.is_one_short(*first)) layout.header.emplace_back();
-    for (const Field& field : first->fields) layout.header.push_back(field.unescaped());
+    for (std::size_t j = 0; j < first->size(); ++j) layout.header.push_back(first->name(j));
     layout.width = std::max(layout.width, first->filled());
     layout.header.resize(layout.width);
     layout.rows = first->from;
@@ -103,7 +105,7 @@ Layout find_layout(const Text& text, const InputOptions& options) {
                              sample.count_numeric(r) == 0);
     };
     first = &*std::find_if_not(sample.records.begin(), sample.records.end() - 1, is_title);
-    layout.rows = first->from;
+    layout.rows = first == sample.records.data() ? text : first->from;
     layout.width = sample.width;
   }
   layout.title_lines = first - sample.records.data();
@@ -114,15 +116,6 @@ Layout find_layout(const Text& text, const InputOptions& options) {
   layout.names_have_hashes =
       2 * std::count_if(all.begin(), all.end(), is_hashed_row) >= std::ssize(all) - 1;
   return layout;
-}
-
-void Layout::check_width(const Record& record) const {
-  if (record.size() >= width && record.filled() <= width) return;
-  throw InputError(record.at(std::min(record.size(), width)), ": the row has ",
-                   counted(record.size(), "field"), " where the table has ", width,
-                   width == 1 && rows.separator == ','
-                       ? ". For decimal commas, give --separator ';'"
-                       : ". Lines above and below a table are left out by --skip and --footer");
 }
 
 }  // namespace tool

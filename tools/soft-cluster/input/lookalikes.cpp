@@ -1,10 +1,9 @@
-#include "input/lookalikes.hpp"
-
+// Dissimilarities that were given as features, because --precomputed was forgotten.
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "input/rows.hpp"
+#include "input/doubts.hpp"
 
 namespace tool {
 namespace {
@@ -13,20 +12,27 @@ constexpr std::string_view advice =
     ". Give evclus --precomputed if it holds dissimilarities, or --metric euclidean if it holds "
     "features";
 
-// Names, in columns j and j + 1: no pair comes twice, and the columns share their names.
-bool pairs_names(const Layout& layout, std::size_t j, const InputOptions& options) {
+// How PLINK, KING and the like head the two objects of a pair, in whichever columns.
+constexpr std::array pair_titles{std::pair("IID1", "IID2"), std::pair("ID1", "ID2"),
+                                 std::pair("SNP_A", "SNP_B"), std::pair("from", "to")};
+
+// Names: no pair comes twice, and the columns share their names, but not row by row.
+bool pairs_names(const Layout& layout, std::size_t from, std::size_t to,
+                 const InputOptions& options) {
   constexpr std::size_t most_rows = 20'000;
   std::set<std::pair<std::string_view, std::string_view>> pairs;
   std::set<std::string_view> starts, ends;
+  std::size_t n_equal = 0;
   Rows rows(layout, options);
   for (Record record; pairs.size() < most_rows && rows.take(record);) {
-    if (!pairs.emplace(record[j], record[j + 1]).second) return false;
-    starts.insert(record[j]);
-    ends.insert(record[j + 1]);
+    if (!pairs.emplace(record[from], record[to]).second) return false;
+    starts.insert(record[from]);
+    ends.insert(record[to]);
+    n_equal += record[from] == record[to];
   }
   const std::size_t shared =
       std::count_if(starts.begin(), starts.end(), [&](auto name) { return ends.contains(name); });
-  return 2 * shared >= std::min(starts.size(), ends.size());
+  return 2 * shared >= std::min(starts.size(), ends.size()) && 2 * n_equal <= pairs.size();
 }
 
 // Numbers: they count the objects from 0 or 1, no pair comes twice, and none is apart from itself.
@@ -66,9 +72,16 @@ void refuse_pair_list(const Layout& layout, const std::vector<Column>& columns,
   const std::size_t j = layout.starts_with_row_names();
   if (columns.size() < j + 3 || columns[0].values.size() < fewest_pairs || !layout.has_numbers)
     return;
+  const NameIndex titles(layout.header);
+  for (const auto& [first, second] : pair_titles) {
+    const auto as = titles.find(first), bs = titles.find(second);
+    if (as.empty() || bs.empty() || !pairs_names(layout, as[0], bs[0], options)) continue;
+    throw InputError("the table lists pairs of objects", advice,
+                     ". Name the pairs' columns: ", "--columns ", first, ',', second, ",VALUE");
+  }
   const Column &from = columns[j], &to = columns[j + 1];
   if (from.is_text() && to.is_text()
-          ? pairs_names(layout, j, options)
+          ? pairs_names(layout, j, j + 1, options)
           : columns.size() == j + 3 && pairs_numbers(from, to, columns[j + 2])) {
     throw InputError("the table lists pairs of objects", advice);
   }

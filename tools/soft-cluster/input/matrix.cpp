@@ -5,9 +5,8 @@
 #include <span>
 
 #include "input/cells.hpp"
-#include "input/limits.hpp"
-#include "input/placement.hpp"
 #include "input/readers.hpp"
+#include "input/square.hpp"
 
 namespace tool {
 namespace {
@@ -73,7 +72,7 @@ Heading read_heading(const Text& text, const InputOptions& options) {
   for (auto record = sample.begin(); record != first; ++record) {
     const bool has_names = count(*record, Cell::text) > 0;
     if (has_names) header = &*record;
-    heading.lone_name = has_names ? "" : record->fields[0].unescaped();
+    heading.lone_name = has_names ? "" : record->name(0);
   }
   if (header != nullptr && header->size() + 1 < first->filled()) header = nullptr;  // a title
   if (header == nullptr && first + 1 != sample.end() &&
@@ -82,9 +81,7 @@ Heading read_heading(const Text& text, const InputOptions& options) {
   }
   if (header != nullptr && options.header != false) {
     heading.header_line = header->from.line;
-    for (const Field& field : std::span(header->fields).first(header->filled())) {
-      heading.header.push_back(field.unescaped());
-    }
+    for (std::size_t j = 0; j < header->filled(); ++j) heading.header.push_back(header->name(j));
   }
   heading.rows = first->from;
   return heading;
@@ -95,9 +92,9 @@ std::vector<Row> read_rows(Text text, NumberReader& read_number) {
   std::vector<Row> rows;
   for (Record record; take_record(text, record);) {
     matrix_limit.check(rows.size() + 1);
-    Row& row = rows.emplace_back(Row{record.from.line, record.fields[0], record.size()});
+    Row& row =
+        rows.emplace_back(Row{record.from.line, record.name(0), record.size(), {missing_value}});
     row.values.reserve(record.filled());
-    row.values.push_back(missing_value);
     for (std::size_t j = 1; j < record.filled(); ++j) {
       row.values.push_back(read_number({record.at(j), record[j]}));
     }
@@ -109,16 +106,16 @@ bool starts_with_names(const std::vector<Row>& rows, const Heading& heading,
                        const InputOptions& options) {
   if (!options.names.empty()) return options.names != "none";
   std::size_t texts = 0, whole = 0, widest = 0, counting = 0;
-  const std::size_t start = rows[0].first.text != "0";
+  const std::size_t start = rows[0].first != "0";
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    texts += read_cell(rows[i].first.text, options).kind == Cell::text;
-    whole += read_count(rows[i].first.text).has_value();
-    counting += read_count(rows[i].first.text) == i + start;
+    texts += read_cell(rows[i].first, options).kind == Cell::text;
+    whole += read_count(rows[i].first).has_value();
+    counting += read_count(rows[i].first) == i + start;
     widest = std::max(widest, rows[i].values.size());
   }
   if (2 * texts >= rows.size() || (whole == rows.size() && widest == rows.size() + 1)) return true;
   if (!heading.header.empty()) {
-    return heading.header[0].empty() || heading.header.back() == rows.back().first.unescaped();
+    return heading.header[0].empty() || heading.header.back() == rows.back().first;
   }
   if (rows.size() >= 3 && counting == rows.size() && rows[0].values.size() == 1 &&
       rows[1].values.back() > 0) {
@@ -131,41 +128,44 @@ bool starts_with_names(const std::vector<Row>& rows, const Heading& heading,
 // Rows and columns may be named in different styles, as R's X1 and 1 are, but not in two orders.
 void refuse_other_order(const std::vector<std::string>& header,
                         const std::vector<std::string>& names, const Heading& heading) {
-  const std::set<std::string_view> known(names.begin(), names.end());
-  const auto is_known = [&](const std::string& name) { return known.contains(name); };
-  const auto [column, row] =
-      std::mismatch(header.begin(), header.end(), names.begin(), names.end());
-  if (column == header.end() || !std::all_of(header.begin(), header.end(), is_known)) return;
-  throw InputError(Position{heading.header_line, 1}, ": object ", row - names.begin() + 1, " is ",
-                   in_quotes(*column), " in the header, but ", in_quotes(*row),
-                   " among the rows. Put rows and columns in the same order");
+  const NameIndex rows(names);
+  const auto is_known = [&](const std::string& name) { return !rows.find(name).empty(); };
+  const bool has_one_style = std::all_of(header.begin(), header.end(), is_known);
+  for (std::size_t j = 0; j < header.size(); ++j) {
+    const std::span found = rows.find(header[j]);
+    if (found.empty() || is_among(j, found)) continue;
+    if (!has_one_style && read_count(header[j])) continue;  // numbered from 0, and from 1
+    throw InputError(Position{heading.header_line, 1}, ": object ", j + 1, " is ",
+                     in_quotes(header[j]), " in the header, but ", in_quotes(names[j]),
+                     " among the rows. Put rows and columns in the same order");
+  }
 }
 
 std::vector<std::string> object_names(const std::vector<Row>& rows, const Heading& heading,
-                                      const Placement& placed, bool named) {
+                                      const Shape& shape, bool named) {
   std::vector<std::string> header = heading.header;
-  if ((named && header.size() > placed.n) || (!header.empty() && header[0].empty())) {
+  if ((named && header.size() > shape.n) || (!header.empty() && header[0].empty())) {
     header.erase(header.begin());
   }
   // R prints a triangle with no column for the last object.
-  if (!header.empty() && header.size() != placed.n && !(named && header.size() + 1 == placed.n)) {
+  if (!header.empty() && header.size() != shape.n && !(named && header.size() + 1 == shape.n)) {
     // Only a lower triangle can lose rows unnoticed; above other shapes this is a title.
-    if (placed.shape.part == Shape::lower &&
+    if (shape.part == Shape::lower &&
         heading.header_line + 1 + !heading.lone_name.empty() == heading.rows.line) {
       throw InputError(Position{heading.header_line, 1}, ": the header has ", header.size(),
-                       " names, but the matrix has ", placed.n,
+                       " names, but the matrix has ", shape.n,
                        " rows. If it is a title, --skip it");
     }
     header.clear();
   }
   if (!named) return header;
   std::vector<std::string> names;
-  if (placed.first_row == 1) names.push_back(header.empty() ? heading.lone_name : header.front());
-  for (const Row& row : rows) names.push_back(row.first.unescaped());
-  if (names.size() < placed.n) names.push_back(header.size() == placed.n ? header.back() : "");
-  if (placed.n > rows.size() && (placed.first_row == 1 ? names.front() : names.back()).empty()) {
+  if (shape.first_row == 1) names.push_back(header.empty() ? heading.lone_name : header.front());
+  for (const Row& row : rows) names.push_back(row.first);
+  if (names.size() < shape.n) names.push_back(header.size() == shape.n ? header.back() : "");
+  if (shape.n > rows.size() && (shape.first_row == 1 ? names.front() : names.back()).empty()) {
     throw InputError(Position{rows[0].line, 2}, ": a triangle without a zero diagonal describes ",
-                     placed.n, " objects, but only ", rows.size(), " are named");
+                     shape.n, " objects, but only ", rows.size(), " are named");
   }
   refuse_other_order(header, names, heading);
   return names;
@@ -173,9 +173,7 @@ std::vector<std::string> object_names(const std::vector<Row>& rows, const Headin
 
 }  // namespace
 
-Dataset read_matrix(const Text& text, const InputOptions& given) {
-  InputOptions options = given;
-  options.missing.emplace_back("-");
+Dataset read_matrix(const Text& text, const InputOptions& options) {
   const Heading heading = read_heading(text, options);
   NumberReader read_number(options);
   std::vector<Row> rows = read_rows(heading.rows, read_number);
@@ -184,30 +182,15 @@ Dataset read_matrix(const Text& text, const InputOptions& given) {
     if (named) {
       row.values.erase(row.values.begin());
     } else {
-      row.values[0] = read_number({{row.line, 1}, row.first.text});
+      row.values[0] = read_number({{row.line, 1}, row.first});
     }
     while (!row.values.empty() && std::isnan(row.values.back())) row.values.pop_back();
   }
   read_number.check_marks(text.separator);
 
-  const Placement placed = place_rows(rows, named, options.similarity == true);
-  const std::size_t n = placed.n;
-  std::vector<double> values;
-  values.reserve(n * n);
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    const std::size_t i = r + placed.first_row;
-    const std::vector<double> row = std::move(rows[r].values);
-    values.resize(i * n + placed.shape.first_column(i), missing_value);
-    values.insert(values.end(), row.begin(), row.end());
-  }
-  values.resize(n * n, missing_value);
-
-  const auto locate = [&](std::size_t i, std::size_t j) {
-    const std::size_t column = j - placed.shape.first_column(i) + named + 1;
-    return concat(Position{rows.at(i - placed.first_row).line, column});
-  };
-  std::vector<std::string> names = object_names(rows, heading, placed, named);
-  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate, options);
+  const Shape shape = shape_of_rows(rows, named, options.similarity == true);
+  std::vector<std::string> names = object_names(rows, heading, shape, named);
+  Dataset data = checked_rows(rows, shape, named, options);
   data.names = std::move(names);
   return data;
 }

@@ -5,12 +5,9 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <iomanip>
 
-#include "input/limits.hpp"
+#include "input/cells.hpp"
 #include "input/readers.hpp"
-#include "input/roles.hpp"
-#include "input/square.hpp"
 
 namespace tool {
 namespace {
@@ -34,29 +31,25 @@ double load_half(const char* bytes, bool swapped) {
 }
 
 struct ElementType {
-  std::string_view code;
-  std::string_view aliases;  // NumPy's other spellings, between spaces
+  std::string_view names;  // between spaces: the code, and then NumPy's other spellings
   double (*read)(const char*, bool);
 
-  std::size_t size() const { return code[1] - '0'; }
-  bool is_called(std::string_view name) const {
-    return name == code || aliases.find(concat(' ', name, ' ')) != aliases.npos;
-  }
+  std::size_t size() const { return names[2] - '0'; }
 };
 
 constexpr std::array<ElementType, 12> element_types{{
-    {"f8", " d float64 double float ", load<double>},
-    {"f4", " f float32 single ", load<float>},
-    {"f2", " e float16 half ", load_half},
-    {"i8", " q l int64 int ", load<std::int64_t>},
-    {"i4", " i int32 ", load<std::int32_t>},
-    {"i2", " h int16 ", load<std::int16_t>},
-    {"i1", " b int8 ", load<std::int8_t>},
-    {"u8", " Q L uint64 ", load<std::uint64_t>},
-    {"u4", " I uint32 ", load<std::uint32_t>},
-    {"u2", " H uint16 ", load<std::uint16_t>},
-    {"u1", " B uint8 ", load<std::uint8_t>},
-    {"b1", " ? bool ", load<std::uint8_t>},
+    {" f8 d float64 double float ", load<double>},
+    {" f4 f float32 single ", load<float>},
+    {" f2 e float16 half ", load_half},
+    {" i8 q l int64 int ", load<std::int64_t>},
+    {" i4 i int32 ", load<std::int32_t>},
+    {" i2 h int16 ", load<std::int16_t>},
+    {" i1 b int8 ", load<std::int8_t>},
+    {" u8 Q L uint64 ", load<std::uint64_t>},
+    {" u4 I uint32 ", load<std::uint32_t>},
+    {" u2 H uint16 ", load<std::uint16_t>},
+    {" u1 B uint8 ", load<std::uint8_t>},
+    {" b1 ? bool ", load<std::uint8_t>},
 }};
 
 // Removes everything before the array, and returns the dictionary without its spaces.
@@ -102,13 +95,15 @@ std::pair<std::size_t, std::size_t> read_shape(std::string shape) {
   throw InputError("the array has shape (", printable(shape), "), not one or two sizes above 0");
 }
 
-Numbers read_array(const Bytes& file, bool may_be_condensed) {
+}  // namespace
+
+Numbers read_npy(const Bytes& file, bool may_be_condensed) {
   std::string_view bytes = file.view;
   const std::string dictionary = take_dictionary(bytes);
   const std::string_view descr = between(dictionary, "'descr':'", "'");
-  const std::string_view name = descr.substr(descr.find_first_of("<>=|") == 0);
+  const std::string name = concat(' ', descr.substr(descr.find_first_of("<>=|") == 0), ' ');
   const auto type = std::find_if(element_types.begin(), element_types.end(),
-                                 [&](const ElementType& t) { return t.is_called(name); });
+                                 [&](const auto& t) { return t.names.find(name) != name.npos; });
   if (type == element_types.end()) {
     throw InputError("the array's type ", in_quotes(descr), " is not a real number");
   }
@@ -117,7 +112,6 @@ Numbers read_array(const Bytes& file, bool may_be_condensed) {
   if (order != "True" && order != "False") throw InputError("fortran_order is ", in_quotes(order));
   const bool column_major = order == "True";
   const auto [rows, columns] = read_shape(std::string(between(dictionary, "'shape':(", ")")));
-  column_limit.check(columns);
   if (!may_be_condensed || columns > 1) row_limit.check(rows);
   if (rows > bytes.size() / type->size() / columns) {
     throw InputError("the header claims ", rows, " x ", columns, " values, but only ", bytes.size(),
@@ -130,84 +124,14 @@ Numbers read_array(const Bytes& file, bool may_be_condensed) {
   }
 
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % type->size() == 0;
-  if (is_aligned && !swapped && (type->code == "f8" || type->code == "f4")) {
-    return {{file.owner, bytes.data()}, rows, columns, column_major, type->code == "f4"};
+  if (is_aligned && !swapped && type->names[1] == 'f' && type->size() >= 4) {
+    return {{file.owner, bytes.data()}, rows, columns, column_major, type->size() == 4};
   }
   std::vector<double> values(rows * columns);
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] = type->read(&bytes[i * type->size()], swapped);
   }
   return Numbers::owning(std::move(values), rows, columns, column_major);
-}
-
-// A copy in which the values of --missing are NaN; in float, they are rounded as the array's were.
-Numbers without_marks(const Numbers& array, const InputOptions& options) {
-  if (options.missing_numbers.empty()) return array;
-  std::vector<double> values;
-  values.reserve(array.rows * array.columns);
-  for (std::size_t i = 0; i < array.rows; ++i) {
-    for (std::size_t j = 0; j < array.columns; ++j) {
-      const double x = array(i, j);
-      const auto is_it = [&](double mark) {
-        return x == (array.single_precision ? static_cast<float>(mark) : mark);
-      };
-      const bool is_gap =
-          std::any_of(options.missing_numbers.begin(), options.missing_numbers.end(), is_it);
-      values.push_back(is_gap ? missing_value : x);
-    }
-  }
-  return Numbers::owning(std::move(values), array.rows, array.columns);
-}
-
-std::string locate(std::size_t i, std::size_t j) {
-  return concat("row ", i + 1, ", column ", j + 1);
-}
-
-Dataset select_features(const Numbers& array, const InputOptions& options) {
-  const ColumnRoles roles = requested_roles({.width = array.columns}, options);
-  const std::size_t n = array.rows, d = roles.features.size();
-  if (d == 0) throw InputError("no column of features is left");
-  if (!options.categorical.empty() || !options.drop_rows.empty()) {
-    throw InputError("--categorical and --drop-rows need a table of text, not an array");
-  }
-  Dataset data{.n_objects = n, .values = array};
-  FactorBuilder labels(options);
-  for (const std::size_t j : roles.features) data.columns.push_back(column_title({}, j));
-  const bool is_whole =
-      d == array.columns && std::is_sorted(roles.features.begin(), roles.features.end());
-  std::vector<double> chosen;
-  if (!is_whole) chosen.reserve(n * d);
-  for (std::size_t i = 0; i < n; ++i) {
-    for (const std::size_t j : roles.features) {
-      const double x = array(i, j);
-      if (std::isinf(x))
-        throw InputError(locate(i, j), " is infinite. If that marks a gap, give --missing inf");
-      data.n_missing += std::isnan(x);
-      if (!is_whole) chosen.push_back(x);
-    }
-    if (roles.names) data.names.push_back(concat(std::setprecision(17), array(i, *roles.names)));
-    if (roles.labels) labels.add(shortest(array(i, *roles.labels)));
-    if (roles.weights) data.weights.push_back(array(i, *roles.weights));
-  }
-  data.labels = std::move(labels).finish("label");
-  if (!is_whole) data.values = Numbers::owning(std::move(chosen), n, d);
-  return data;
-}
-
-}  // namespace
-
-bool is_npy(std::string_view bytes) {
-  return bytes.starts_with("\x93NUMPY");
-}
-
-Dataset read_npy(const Bytes& bytes, const InputOptions& options) {
-  if (options.content == Content::features) {
-    return select_features(without_marks(read_array(bytes, false), options), options);
-  }
-  if (options.content != Content::dissimilarities) {
-    throw InputError("a .npy file holds features or, with --precomputed, a matrix");
-  }
-  return checked_dissimilarities(without_marks(read_array(bytes, true), options), locate, options);
 }
 
 }  // namespace tool

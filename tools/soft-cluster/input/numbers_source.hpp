@@ -19,42 +19,22 @@ class NumbersSource : public sc::MatrixSource<double> {
   sc::Index cols() const override { return static_cast<sc::Index>(values_.columns); }
 
   void copy_block(sc::Index row, sc::Index col, Block out) const override {
-    values_.single_precision ? copy<float>(row, col, out) : copy<double>(row, col, out);
+    const sc::Index down = values_.column_major ? 1 : cols(),
+                    across = values_.column_major ? rows() : 1;
+    const auto copy = [&]<class Stored>(const Stored* first) {
+      sc::detail::StridedSource<double, Stored>({first, rows(), cols(), down, across})
+          .copy_block(row, col, out);
+    };
+    if (values_.single_precision) return copy(static_cast<const float*>(values_.data.get()));
+    copy(static_cast<const double*>(values_.data.get()));
   }
 
  private:
-  template <class Stored>
-  void copy(sc::Index row, sc::Index col, Block& out) const {
-    const sc::Index down = values_.column_major ? 1 : cols();
-    const sc::Index across = values_.column_major ? rows() : 1;
-    for (sc::Index c = 0; c < out.cols(); ++c) {
-      const Stored* from =
-          static_cast<const Stored*>(values_.data.get()) + row * down + (col + c) * across;
-      double* to = out.data() + c * out.outerStride();
-      if (down == 1) {
-        std::copy_n(from, out.rows(), to);
-      } else {
-        for (sc::Index r = 0; r < out.rows(); ++r) to[r] = from[r * down];
-      }
-    }
-  }
-
   const Numbers& values_;
 };
 
 // Shows the n x n dissimilarities of any form but features.
-class DissimilaritySource : public sc::MatrixSource<double> {
- public:
-  explicit DissimilaritySource(const Dataset& data) : data_(data) {}
-
-  sc::Index rows() const override { return static_cast<sc::Index>(data_.n_objects); }
-  sc::Index cols() const override { return rows(); }
-  bool is_pairwise() const override { return true; }
-  void copy_block(sc::Index row, sc::Index col, Block out) const override;
-
- private:
-  const Dataset& data_;
-};
+std::unique_ptr<sc::MatrixSource<double>> dissimilarity_source(const Dataset& data);
 
 inline std::optional<Eigen::MatrixXd> to_matrix(const Numbers& values) {
   if (values.rows == 0) return {};

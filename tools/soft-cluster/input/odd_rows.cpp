@@ -1,15 +1,16 @@
-#include "input/odd_rows.hpp"
-
+// Rows that are no objects, but say something about the others.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "input/cells.hpp"
+#include "input/doubts.hpp"
 
 namespace tool {
 namespace {
 
 using Columns = std::vector<std::size_t>;
+
+constexpr std::size_t n_last = 8;  // rows, enough for a block of mean, deviation and the like
 
 // Some rows of one column.
 struct Tally {
@@ -38,7 +39,7 @@ bool describes_columns(const Dataset& data, const Columns& columns, std::size_t 
   constexpr std::size_t fewest_columns = 3, fewest_rows = 5, most_rows = 2000;
   const std::size_t n = std::min(data.n_objects, most_rows);
   if (columns.size() < fewest_columns + (row > 0) || n < fewest_rows) return false;
-  const std::size_t edge = std::min(n / 4, EdgeLines::n_last);  // more such rows may be beside it
+  const std::size_t edge = std::min(n / 4, n_last);  // more such rows may be beside it
   const std::size_t begin = row == 0 ? edge : 0, end = begin + n - edge;
   std::vector<double> cells;
   std::size_t n_far = 0, n_fractions = 0;
@@ -61,29 +62,6 @@ bool describes_columns(const Dataset& data, const Columns& columns, std::size_t 
   return row == 0 ? rises || alone_is_whole : rises && alone_is_whole;
 }
 
-// In how many columns a row is the total, the mean or an extreme of those above it.
-struct Agreement {
-  std::size_t totals = 0, means = 0, extremes = 0;
-};
-
-std::vector<Agreement> agreements_from(std::size_t start, const Dataset& data,
-                                       const Columns& columns) {
-  const std::size_t n = data.n_objects;
-  std::vector<Agreement> found(n - start);
-  for (const std::size_t j : columns) {
-    Tally above;
-    for (std::size_t i = 0; i < start; ++i) above.add(data.values(i, j));
-    for (std::size_t i = start; i < n; ++i) {
-      const double x = data.values(i, j);
-      found[i - start].totals += above.has_total(x);
-      found[i - start].means += above.has_mean(x);
-      found[i - start].extremes += above.has_extreme(x);
-      above.add(x);
-    }
-  }
-  return found;
-}
-
 constexpr std::array<std::string_view, 9> summary_words{
     "total", "totals", "subtotal", "grand total", "sum", "mean", "average", "median", "stdev"};
 
@@ -91,11 +69,22 @@ constexpr std::array<std::string_view, 9> summary_words{
 std::optional<std::size_t> first_summary_row(const Dataset& data, const Columns& columns) {
   constexpr std::size_t fewest_above = 2, beyond_chance = 4;
   const std::size_t n = data.n_objects, d = columns.size();
-  const std::size_t start = std::max(n - std::min(n, EdgeLines::n_last), std::min(n, fewest_above));
-  const std::vector<Agreement> agreements = agreements_from(start, data, columns);
+  const std::size_t start = std::max(n - std::min(n, n_last), std::min(n, fewest_above));
+  // In how many columns each of the last rows is the total, the mean or an extreme of those above.
+  std::vector<std::array<std::size_t, 3>> agreements(n - start);
+  for (const std::size_t j : columns) {
+    Tally above;
+    for (std::size_t i = 0; i < n; above.add(data.values(i++, j))) {
+      if (i < start) continue;
+      auto& [totals, means, extremes] = agreements[i - start];
+      totals += above.has_total(data.values(i, j));
+      means += above.has_mean(data.values(i, j));
+      extremes += above.has_extreme(data.values(i, j));
+    }
+  }
   for (std::size_t i = data.names.empty() ? start : 0; i < n; ++i) {
     const std::string name = data.names.empty() ? "" : lower_case(data.names[i]);
-    if (std::count(summary_words.begin(), summary_words.end(), name) > 0) return i;
+    if (is_among(name, summary_words)) return i;
     if (i < start || d == 0) continue;
     const auto [totals, means, extremes] = agreements[i - start];
     const auto is_in_name = [&](std::string_view word) { return name.find(word) != name.npos; };
@@ -111,8 +100,9 @@ std::optional<std::size_t> first_summary_row(const Dataset& data, const Columns&
 
 }  // namespace
 
-void refuse_odd_rows(const Dataset& data, const EdgeLines& lines, const InputOptions& options) {
-  if (std::count(options.drop_rows.begin(), options.drop_rows.end(), "none") > 0) return;
+void refuse_odd_rows(const Dataset& data, const std::vector<std::size_t>& lines,
+                     const InputOptions& options) {
+  if (is_among("none", options.drop_rows)) return;
   Columns columns;
   for (std::size_t j = 0; j < data.values.columns; ++j) {
     if (!data.is_categorical(j)) columns.push_back(j);
@@ -121,15 +111,11 @@ void refuse_odd_rows(const Dataset& data, const EdgeLines& lines, const InputOpt
     const std::size_t rest = data.n_objects - row;
     const bool is_named =
         !data.names.empty() && !data.names[row].empty() && !read_count(data.names[row]);
-    const std::string drop =
-        concat("--drop-rows ", is_named ? printable(data.names[row]) : concat(row + 1));
-    if (row == 0 || rest > lines.last.size()) {
-      throw InputError(row == 0 ? concat(Position{lines.first, 1}) : concat("row ", row + 1), cause,
-                       ". Give ", drop, " to leave it out, or --drop-rows none to cluster it");
-    }
-    throw InputError(Position{lines.last[lines.last.size() - rest], 1}, cause, ". Give ", drop,
-                     " to leave it out, --footer ", rest,
-                     " if the table ends above it, or --footer 0 to cluster it");
+    const bool may_end = row > 0 && rest <= n_last && !options.transpose;
+    throw InputError(Position{lines[row], 1}, cause, ". Give --drop-rows ",
+                     is_named ? printable(data.names[row]) : concat(row + 1), " to leave it out, ",
+                     may_end ? concat("--footer ", rest, " if the table ends above it, ") : "",
+                     may_end ? "or --footer 0" : "or --drop-rows none", " to cluster it");
   };
   constexpr std::string_view describes =
       ": the row is unlike all the others, and may describe the columns, as times do";

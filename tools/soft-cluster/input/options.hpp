@@ -1,7 +1,7 @@
 // What the user says about the input. Whatever is unset is recognised from the file.
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
 #include <optional>
 #include <soft_clustering/json/model_columns.hpp>
 #include <string>
@@ -10,6 +10,15 @@
 namespace tool {
 
 using soft_clustering::ModelColumns;
+using soft_clustering::name_key;
+using soft_clustering::NameIndex;
+using soft_clustering::detail::lower_case;
+
+// `choices` is a container, or a list of words in braces.
+template <class Choices = std::initializer_list<std::string_view>>
+bool is_among(const auto& value, const Choices& choices) {
+  return std::find(choices.begin(), choices.end(), value) != choices.end();
+}
 
 enum class Content { features, dissimilarities, phylip, pairs };
 
@@ -19,6 +28,7 @@ struct InputOptions {
   std::string encoding{};  // as iconv names it; without one, bytes pass through
   char separator = 0;      // ' ' stands for any run of spaces and tabs
   char decimal = 0;
+  bool transpose = false;  // the objects are the columns of the file
   std::size_t skip = 0;
   std::optional<std::size_t> footer{};
   std::optional<bool> header{};

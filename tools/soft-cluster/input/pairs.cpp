@@ -1,69 +1,57 @@
 // Dissimilarities as three columns: two objects and their dissimilarity.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <soft_clustering/dissimilarity/matrix_check.hpp>
 #include <unordered_map>
+#include <utility>
 
-#include "input/limits.hpp"
 #include "input/readers.hpp"
 #include "input/roles.hpp"
-#include "input/rows.hpp"
 #include "input/square.hpp"
 
 namespace tool {
 namespace {
 
-struct Entry : ListedPair {
-  Position at{};
-};
+using Tolerance = soft_clustering::DissimilarityTolerance;
 
-// Numbers the objects in the order in which they first appear.
-class Objects {
- public:
+// Objects in the order in which they first appear.
+struct Objects {
+  std::vector<std::string> names;
+  std::unordered_map<std::string_view, std::size_t> places;
+
   std::size_t find(const Record& record, std::size_t j) {
-    const auto [entry, is_new] = numbers_.try_emplace(record[j], names.size());
-    if (is_new) {
-      const double value = read_cell(record[j], {}).value;
-      if (record[j].empty() || value - std::floor(value) > 0) {
-        throw InputError(Example{record.at(j), record[j]},
-                         " is no name or number of an object. Pairs are read in the order of "
-                         "--columns FROM,TO,VALUE");
-      }
-      names.push_back(record.fields[j].unescaped());
+    const auto [entry, is_new] = places.try_emplace(record[j], names.size());
+    if (!is_new) return entry->second;
+    const double value = read_cell(record[j], {}).value;
+    if (record[j].empty() || value - std::floor(value) > 0) {
+      throw InputError(Example{record.at(j), record[j]}, " is no name or number of an object. ",
+                       "Pairs are read in the order of --columns FROM,TO,VALUE");
     }
+    names.push_back(record.name(j));
     return entry->second;
   }
-
-  // Sorts objects whose names are all whole numbers, and returns each one's new place.
-  std::vector<std::size_t> sort_if_numbered() {
-    std::vector<std::size_t> order(names.size()), place(names.size());
-    std::iota(order.begin(), order.end(), 0);
-    if (std::all_of(names.begin(), names.end(),
-                    [](const auto& name) { return read_count(name); })) {
-      std::stable_sort(order.begin(), order.end(),
-                       [&](auto a, auto b) { return read_count(names[a]) < read_count(names[b]); });
-    }
-    std::vector<std::string> sorted;
-    for (const std::size_t i : order) {
-      place[i] = sorted.size();
-      sorted.push_back(std::move(names[i]));
-    }
-    names = std::move(sorted);
-    return place;
-  }
-
-  std::vector<std::string> names;
-
- private:
-  std::unordered_map<std::string_view, std::size_t> numbers_;
 };
+
+// Sorts objects whose names are all whole numbers.
+void sort_if_numbered(std::vector<std::string>& names, std::vector<Entry>& entries) {
+  if (!std::all_of(names.begin(), names.end(), read_count)) return;
+  const auto precedes = [](const std::string& a, const std::string& b) {
+    return std::pair(read_count(a), a) < std::pair(read_count(b), b);
+  };
+  std::vector<std::string> sorted = names;
+  std::sort(sorted.begin(), sorted.end(), precedes);
+  std::vector<std::size_t> place;
+  for (const std::string& name : std::exchange(names, sorted))
+    place.push_back(std::lower_bound(names.begin(), names.end(), name, precedes) - names.begin());
+  for (Entry& e : entries) std::tie(e.i, e.j) = std::pair(place[e.i], place[e.j]);
+}
 
 void refuse_similarity_title(const std::string& title) {
   const std::string name = lower_case(title);
   const auto says = [&](const char* word) { return name.find(word) != name.npos; };
   if (says("dis") || name.starts_with('1')) return;  // dissimilarity, 1 - identity
-  if (says("simil") || says("ident") || says("corr") || says("affin") || name == "ani" ||
-      name == "sim") {
+  if (says("simil") || says("ident") || says("corr") || says("affin") || says("kinship") ||
+      is_among(name, {"ani", "sim", "dst", "pi_hat"})) {
     throw InputError("the values are headed ", in_quotes(title), ". ", similarity_advice,
                      "; if not, --no-similarity");
   }
@@ -95,25 +83,12 @@ std::vector<Entry> read_entries(const Text& text, InputOptions options, Objects&
   for (Record record; rows.take(record);) {
     row_limit.check(entries.size() + 1);
     const Example cell{record.at(used[2]), record[used[2]]};
-    const Entry entry{
-        {objects.find(record, used[0]), objects.find(record, used[1]), read_number(cell)}, cell.at};
-    if (entry.dissimilarity < 0 && options.similarity != true) {
-      throw InputError(cell, " is negative, which no dissimilarity is. ", similarity_advice);
-    }
-    entries.push_back(entry);
+    entries.push_back(
+        {{objects.find(record, used[0]), objects.find(record, used[1]), read_number(cell)},
+         cell.at});
   }
   read_number.check_marks(text.separator);
   return entries;
-}
-
-// Returns the similarity that became 0. Those of an object to itself, and the missing, go.
-double to_dissimilarities(std::vector<Entry>& entries) {
-  double top = 0;
-  for (const Entry& entry : entries) top = std::max(top, entry.dissimilarity);
-  std::erase_if(entries, [](const Entry& e) { return e.i == e.j || std::isnan(e.dissimilarity); });
-  for (Entry& e : entries)
-    e.dissimilarity = soft_clustering::dissimilarity_from(e.dissimilarity, top);
-  return top;
 }
 
 // Each pair once, in order. A pair listed with a missing value stays, as NaN.
@@ -126,8 +101,11 @@ std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double larges
   double count = 0;
   for (const Entry& entry : entries) {
     const double d = entry.dissimilarity;
+    if (d < 0)
+      throw InputError(entry.at, ": ", d, " is negative, which no dissimilarity is. ",
+                       similarity_advice);
     if (entry.i == entry.j) {
-      if (is_zero_diagonal(d, largest)) continue;
+      if (!(d > Tolerance::diagonal * largest)) continue;
       throw InputError(entry.at, ": an object is ", d, " from itself. ", similarity_advice);
     }
     if (pairs.empty() || pairs.back().i != entry.i || pairs.back().j != entry.j) {
@@ -138,7 +116,7 @@ std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double larges
       std::tie(kept, kept_at, count) = std::tuple(d, entry.at, 1);
     } else if (averages && !std::isnan(d)) {
       kept += (d - kept) / ++count;
-    } else if (!std::isnan(d) && !agree(d, kept, largest)) {
+    } else if (!std::isnan(d) && Tolerance::disagreement(d, kept) > Tolerance::noise * largest) {
       throw InputError(entry.at, " gives another value for the pair of ", kept_at,
                        ". Give --symmetrize to average them");
     }
@@ -148,19 +126,17 @@ std::vector<ListedPair> distinct_pairs(std::vector<Entry> entries, double larges
 
 }  // namespace
 
-// Two names before a number; or too long for a matrix of its width, even below a title and a
-// header.
+// PLINK's header; two names before a number; or too long for a matrix of its width, even below a
+// title and a header.
 bool is_pair_list(const Text& text) {
   const std::vector<Record> sample = sample_records(text);
-  const auto is_name = [](std::string_view cell) {
-    return cell != "-" && read_cell(cell, {}).kind == Cell::text;
-  };
+  const auto is_name = [](std::string_view cell) { return cell != "-" && is_word(cell); };
   if (sample.empty()) return false;
-  if (const Record& last = sample.back(); is_name(last[0]) && is_name(last[1]) &&
-                                          read_cell(last[2], {}).is_numeric() &&
-                                          last.filled() == 3) {
+  const Record& last = sample.back();
+  if (is_among(sample[0][0], {"FID1", "#FID1", "#IID1"})) return true;
+  if (last.filled() == 3 && is_name(last[0]) && is_name(last[1]) &&
+      read_cell(last[2], {}).is_numeric())
     return true;
-  }
   const auto has_three = [](const Record& record) { return record.filled() == 3; };
   const auto has_more = [](const Record& record) { return record.filled() > 3; };
   return std::count_if(sample.begin(), sample.end(), has_three) > 4 &&
@@ -170,21 +146,32 @@ bool is_pair_list(const Text& text) {
 Dataset read_pairs(const Text& text, const InputOptions& options) {
   Objects objects;
   std::vector<Entry> entries = read_entries(text, options, objects);
-  const std::vector<std::size_t> place = objects.sort_if_numbered();
-  const auto top =
-      options.similarity == true ? std::optional(to_dissimilarities(entries)) : std::nullopt;
-  double largest = 0;
-  for (Entry& entry : entries) {
-    std::tie(entry.i, entry.j) = std::minmax(place[entry.i], place[entry.j]);
-    largest = std::max(largest, entry.dissimilarity);
+  sort_if_numbered(objects.names, entries);
+  Dataset data = checked_pairs(std::move(entries), objects.names.size(), options);
+  data.names = std::move(objects.names);
+  return data;
+}
+
+Dataset checked_pairs(std::vector<Entry> entries, std::size_t n, const InputOptions& options) {
+  const auto largest_value = [&] {
+    double largest = 0;
+    for (const Entry& entry : entries) largest = std::max(largest, entry.dissimilarity);
+    return largest;
+  };
+  const auto top = options.similarity == true ? std::optional(largest_value()) : std::nullopt;
+  // Similarities of an object to itself, and the missing, say nothing.
+  if (top)
+    std::erase_if(entries, [](auto& e) { return e.i == e.j || std::isnan(e.dissimilarity); });
+  for (Entry& e : entries) {
+    if (e.i > e.j) std::swap(e.i, e.j);
+    if (top) e.dissimilarity = soft_clustering::dissimilarity_from(e.dissimilarity, *top);
   }
-  const std::size_t n = place.size();
+  const double largest = largest_value();
   if (n < 2) throw InputError("the list has no pair of different objects");
   Dataset data{.form = Form::pairs,
                .n_objects = n,
                .pairs = distinct_pairs(std::move(entries), largest, options.symmetrize),
-               .similarity_top = top,
-               .names = std::move(objects.names)};
+               .similarity_top = top};
   for (const ListedPair& pair : data.pairs) data.n_missing += std::isnan(pair.dissimilarity);
   refuse_similarities(data, options);
   settle_absent_pairs(data, n * (n - 1) / 2 - data.pairs.size(), largest, options);

@@ -1,8 +1,5 @@
 // PHYLIP distance matrices: the number of objects, then each one's name and row, which may wrap.
-#include <algorithm>
-
 #include "input/cells.hpp"
-#include "input/limits.hpp"
 #include "input/readers.hpp"
 #include "input/square.hpp"
 
@@ -14,7 +11,7 @@ constexpr std::size_t strict_name_width = 10;
 
 std::string take_name(Record& record, bool strict) {
   if (!strict) {
-    std::string name = record.fields[0].unescaped();
+    std::string name = record.name(0);
     record.fields.erase(record.fields.begin());
     return name;
   }
@@ -28,21 +25,20 @@ std::string take_name(Record& record, bool strict) {
 
 // The first row tells by its length, or if it may wrap, by whether it starts on the diagonal.
 Shape shape_of(const Record& first_row, std::size_t n, const InputOptions& options) {
-  if (first_row.size() == 0) return {Shape::lower, false};
+  if (first_row.size() == 0) return {Shape::lower, false, n};
   const bool is_off_diagonal = options.similarity == true
                                    ? first_row.size() + 1 == n
                                    : read_cell(first_row[0], options).value > 0;
-  if (first_row.size() == 1 && (n > 2 || !is_off_diagonal)) return {Shape::lower, true};
-  if (first_row.size() < n && is_off_diagonal) return {Shape::upper, false};
-  return {Shape::whole, true};
+  if (first_row.size() == 1 && (n > 2 || !is_off_diagonal)) return {Shape::lower, true, n};
+  if (first_row.size() < n && is_off_diagonal) return {Shape::upper, false, n};
+  return {Shape::whole, true, n};
 }
 
 // `names` shows how far a reading got that fails.
 Dataset read_rows(Text text, std::size_t n, bool strict, const InputOptions& options,
                   std::vector<std::string>& names) {
   NumberReader read_number(options);
-  std::vector<double> values;
-  std::vector<std::size_t> lines;
+  std::vector<Row> rows;
   Shape shape;
   Record record;
   const auto take_line = [&] {
@@ -52,11 +48,10 @@ Dataset read_rows(Text text, std::size_t n, bool strict, const InputOptions& opt
   };
   for (std::size_t i = 0; i < n; ++i) {
     take_line();
-    lines.push_back(record.from.line);
+    std::vector<double>& values = rows.emplace_back(Row{record.from.line}).values;
     names.push_back(take_name(record, strict));
     if (i == 0) shape = shape_of(record, n, options);
-    values.resize(i * n + shape.first_column(i), missing_value);
-    const std::size_t end = values.size() + shape.length(i, n);
+    const std::size_t end = shape.length(i);
     for (std::size_t name_fields = 1;; name_fields = 0) {
       for (std::size_t j = 0; j < record.size(); ++j) {
         const Example cell{record.at(j + name_fields), record[j]};
@@ -71,11 +66,7 @@ Dataset read_rows(Text text, std::size_t n, bool strict, const InputOptions& opt
     throw InputError(record.at(0), ": more follows the ", n, " rows that the first line promises");
   }
   read_number.check_marks(' ');
-  values.resize(n * n, missing_value);
-  const auto locate = [&](std::size_t i, std::size_t j) {
-    return concat(Position{lines[i], j - shape.first_column(i) + 2});
-  };
-  Dataset data = checked_dissimilarities(Numbers::owning(std::move(values), n, n), locate, options);
+  Dataset data = checked_rows(rows, shape, true, options);
   data.names = std::move(names);
   return data;
 }
@@ -89,7 +80,7 @@ bool is_phylip(Text text) {
   text = {top.bytes, top.line, separator == '\t' ? ' ' : separator};
   const std::size_t n = read_count(first[0]).value_or(0);
   if (n < 2 || !take_record(text, second)) return false;
-  if (read_cell(second[0], {}).kind == Cell::text) {  // a name; only a decimal comma splits it off
+  if (is_word(second[0])) {  // a name; only a decimal comma splits it off
     return text.separator == ' ' || second.size() == 1 ||
            second[0].find_first_of(" \t") != second[0].npos;
   }
@@ -115,9 +106,7 @@ std::optional<Text> find_phylip(Text text) {
   return {};
 }
 
-Dataset read_phylip(Text text, const InputOptions& given) {
-  InputOptions options = given;
-  options.missing.emplace_back("-");
+Dataset read_phylip(Text text, const InputOptions& options) {
   text.separator = ' ';
   Record first;
   const std::size_t n = take_record(text, first) ? read_count(first[0]).value_or(0) : 0;

@@ -1,43 +1,90 @@
 #include "input/readers.hpp"
 
+#include <fcntl.h>
 #include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <optional>
 
-#include "input/cells.hpp"
-#include "input/layout.hpp"
-#include "input/limits.hpp"
-#include "input/lookalikes.hpp"
+#include "input/doubts.hpp"
 
 namespace tool {
+namespace {
 
-Bytes load_file(const std::string& path) {
-  const auto failure = [] { return InputError(std::strerror(errno)); };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
-      path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"), std::fclose);
+bool is_npy(std::string_view bytes) {
+  return bytes.starts_with("\x93NUMPY");
+}
+
+Dataset read_features(const Text& text, const InputOptions& options) {
+  if (!options.transpose) return read_table(find_layout(text, options), options);
+  const std::string table = transposed(text, options);
+  try {
+    return read_table(find_layout({table, 1, text.separator}, options), options);
+  } catch (const InputError& error) {
+    throw InputError("after --transpose, ", error.what());
+  }
+}
+
+Dataset read_text(std::string_view bytes, InputOptions options) {
+  const Text text = open_text(bytes, options), words{text.bytes, text.line, ' '};
+  // Matrix Market starts with a banner. ARFF has comments of the same look, and then a keyword.
+  Record first;
+  for (Text top = words; take_record(top, first) && first[0].starts_with('%');) {
+    const bool is_banner = lower_case(first[0]).find("%matrixmarket") < 2;
+    if (is_banner) return read_matrix_market(first.from, options);
+  }
+  if (lower_case(first[0]) == "@relation") return read_arff(words, options);
+  if (options.content == Content::features) return read_features(text, options);
+  options.missing.emplace_back("-");
+  if (options.content == Content::pairs) return read_pairs(text, options);
+  const std::optional<Text> phylip = find_phylip(text);
+  if (phylip || options.content == Content::phylip)
+    return read_phylip(phylip.value_or(text), options);
+  const bool picks_columns = !options.columns.empty() || !options.ignore.empty();
+  return picks_columns || is_pair_list(text) ? read_pairs(text, options)
+                                             : read_matrix(text, options);
+}
+
+}  // namespace
+
+Bytes load_file(const std::string& path, const Limit& limit) {
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
   struct stat status {};
-  if (!file || fstat(fileno(file.get()), &status) != 0) throw failure();
-
-  if (S_ISREG(status.st_mode) && status.st_size > 0 && path != "-") {
+  if (descriptor < 0 || fstat(descriptor, &status) != 0) throw InputError(std::strerror(errno));
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(descriptor, "rb"), gzclose);
+  const bool is_regular = S_ISREG(status.st_mode) && status.st_size > 0 && path != "-";
+  if (is_regular && gzdirect(file.get())) {
     const auto size = static_cast<std::size_t>(status.st_size);
-    void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
-    if (start == MAP_FAILED) throw failure();
+    void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (start == MAP_FAILED) throw InputError(std::strerror(errno));
     return {{static_cast<const char*>(start), size}, {start, [size](void* p) { munmap(p, size); }}};
   }
   const auto content = std::make_shared<std::string>();
-  std::array<char, 1 << 16> block{};
-  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
-    text_limit.check(content->size() + size);
-    content->append(block.data(), size);
+  const auto read_all = [&](std::size_t most_kept) {
+    std::array<char, 1 << 16> block{};
+    std::size_t total = 0;
+    for (int size = 0; (size = gzread(file.get(), block.data(), block.size())) > 0;) {
+      limit.check(total += size);
+      if (total <= most_kept) content->append(block.data(), size);
+    }
+    int error = Z_OK;
+    gzerror(file.get(), &error);
+    if (error == Z_OK) return total;
+    throw InputError(error == Z_ERRNO ? std::strerror(errno)
+                                      : "the gzip file is damaged or cut short");
+  };
+  // A large file is measured before it is kept, so that one beyond the limit fills no memory.
+  const std::size_t size = read_all(is_regular ? limit.most / 16 : limit.most);
+  if (size > content->size()) {
+    content->reserve(size);
+    gzseek(file.get(), std::ssize(*content), SEEK_SET);
+    read_all(size);
   }
-  if (std::ferror(file.get())) throw failure();
   return {*content, content};
 }
 
@@ -60,32 +107,13 @@ Bytes decoded(const Bytes& bytes, const std::string& encoding) {
   return {{text.get(), static_cast<std::size_t>(to - text.get())}, {text, text.get()}};
 }
 
-namespace {
-
-Dataset read_text(std::string_view bytes, const InputOptions& options) {
-  const Text text = open_text(bytes, options);
-  if (options.content == Content::features) return read_table(text, options);
-  if (options.content != Content::pairs) {
-    const std::optional<Text> phylip = find_phylip(text);
-    if (phylip || options.content == Content::phylip)
-      return read_phylip(phylip.value_or(text), options);
-  }
-  const bool picks_columns = !options.columns.empty() || !options.ignore.empty();
-  if (options.content == Content::pairs || picks_columns || is_pair_list(text)) {
-    return read_pairs(text, options);
-  }
-  return read_matrix(text, options);
-}
-
-}  // namespace
-
-Dataset read_dataset(const Bytes& bytes, const InputOptions& given) {
-  InputOptions options = given;
-  for (const std::string& mark : given.missing)
+Dataset read_dataset(const Bytes& bytes, InputOptions options) {
+  for (const std::string& mark : options.missing)
     options.missing_numbers.push_back(read_cell(mark, {}).value);
   const Bytes content = decoded(bytes, options.encoding);
-  Dataset data =
-      is_npy(content.view) ? read_npy(content, options) : read_text(content.view, options);
+  Dataset data = is_npy(content.view)
+                     ? read_array(read_npy(content, options.content != Content::features), options)
+                     : read_text(content.view, options);
   if (options.doubts_features && data.form == Form::features && data.categories.empty()) {
     refuse_square(data.values);
   }

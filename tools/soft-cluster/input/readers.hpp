@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "input/dataset.hpp"
-#include "input/options.hpp"
-#include "input/records.hpp"
+#include "input/layout.hpp"
+#include "input/limits.hpp"
 
 namespace tool {
 
@@ -17,11 +17,12 @@ struct Bytes {
   std::shared_ptr<const void> owner{};
 };
 
-// Maps a regular file, and reads anything else. "-" is standard input.
-Bytes load_file(const std::string& path);
+// Maps a regular file, and reads anything else, up to the limit. Unpacks gzip. "-" is standard
+// input.
+Bytes load_file(const std::string& path, const Limit& limit = text_limit);
 
 // Recognises the format by content, and calls one of the readers below.
-Dataset read_dataset(const Bytes& bytes, const InputOptions& options);
+Dataset read_dataset(const Bytes& bytes, InputOptions options);
 
 // The same text in UTF-8, if an encoding is given. Arrays stay as they are.
 Bytes decoded(const Bytes& bytes, const std::string& encoding);
@@ -32,7 +33,8 @@ Factor read_labels(std::string_view bytes, const Dataset& data);
 // Two objects of `data` on each line, by name or by number from 1.
 std::vector<ObjectPair> read_object_pairs(std::string_view bytes, const Dataset& data);
 
-Dataset read_table(const Text& text, const InputOptions& options);
+Dataset read_table(const Layout& layout, const InputOptions& options);
+Dataset read_arff(Text text, const InputOptions& options);
 Dataset read_matrix(const Text& text, const InputOptions& options);
 
 // The text from the number of objects, below any titles; none if this is not PHYLIP.
@@ -42,8 +44,10 @@ Dataset read_phylip(Text text, const InputOptions& options);
 bool is_pair_list(const Text& text);
 Dataset read_pairs(const Text& text, const InputOptions& options);
 
-bool is_npy(std::string_view bytes);
+Dataset read_matrix_market(Text text, const InputOptions& options);
+
 // Aligned float32 and float64 arrays are read in place; others are converted to double.
-Dataset read_npy(const Bytes& bytes, const InputOptions& options);
+Numbers read_npy(const Bytes& file, bool may_be_condensed);
+Dataset read_array(Numbers array, const InputOptions& options);
 
 }  // namespace tool

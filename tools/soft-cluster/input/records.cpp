@@ -51,6 +51,8 @@ struct Cursor {
   }
 };
 
+}  // namespace
+
 void split_record(Text& text, Record& record) {
   record.from = text;
   record.fields.clear();
@@ -72,12 +74,16 @@ void split_record(Text& text, Record& record) {
   text.take_line();
 }
 
-}  // namespace
+bool is_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return first != text.npos && std::string_view("=+-@").find(text[first]) != text.npos;
+}
 
-std::string Field::unescaped() const {
-  if (!quoted) return std::string(text);
+std::string Record::name(std::size_t j) const {
+  const std::string_view text = (*this)[j];
   std::string plain;
-  for (std::size_t i = 0; i < text.size(); i += text[i] == '"' ? 2 : 1) plain += text[i];
+  std::size_t i = text.starts_with('\'') && is_formula(text.substr(1));
+  for (; i < text.size(); i += fields[j].quoted && text[i] == '"' ? 2 : 1) plain += text[i];
   return plain;
 }
 
@@ -100,8 +106,7 @@ std::size_t Record::filled() const {
 bool take_record(Text& text, Record& record) {
   while (!text.bytes.empty()) {
     split_record(text, record);
-    // A lone "" is how pandas writes a missing cell in a table of one column.
-    if (record.filled() > 0 || (record.size() == 1 && record.fields[0].quoted)) return true;
+    if (!record.is_blank()) return true;
   }
   return false;
 }

@@ -16,7 +16,7 @@ struct ColumnRoles {
   std::optional<std::size_t> names{};
   std::optional<std::size_t> labels{};
   std::optional<std::size_t> weights{};
-  std::vector<std::size_t> texts{};   // not features, but fit to describe clusters
+  std::vector<std::size_t> texts{};   // not features, but fit to describe clusters; if asked for
   std::vector<std::string> unused{};  // each with the reason
 };
 

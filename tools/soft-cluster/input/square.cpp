@@ -13,20 +13,21 @@
 namespace tool {
 namespace {
 
-using Tolerance = sc::DissimilarityTolerance;
-
-// What the file gives for (i, j) or, where it leaves that out, for (j, i).
-double given(const Dataset& data, std::size_t i, std::size_t j) {
+// The cell that holds the pair (i, j), or where the file leaves that out, (j, i).
+ObjectPair cell_of(const Dataset& data, std::size_t i, std::size_t j) {
   const auto [low, high] = std::minmax(i, j);
-  if (data.form == Form::condensed) {
-    return i == j ? 0 : data.values(sc::condensed_index(data.n_objects, low, high), 0);
-  }
-  if (data.form == Form::lower) return data.values(high, low);
-  if (data.form == Form::upper) return data.values(low, high);
-  const double d = data.values(i, j);
-  if (data.form == Form::square && !std::isnan(d)) return d;
-  const double mirrored = data.values(j, i);
-  return std::isnan(d) ? mirrored : std::isnan(mirrored) ? d : d / 2 + mirrored / 2;
+  if (data.form == Form::condensed) return {sc::condensed_index(data.n_objects, low, high), 0};
+  if (data.form == Form::lower) return {high, low};
+  if (data.form == Form::upper) return {low, high};
+  return std::isnan(data.values(i, j)) ? ObjectPair(j, i) : ObjectPair(i, j);
+}
+
+double given(const Dataset& data, std::size_t i, std::size_t j) {
+  if (data.form == Form::condensed && i == j) return 0;
+  const auto [row, column] = cell_of(data, i, j);
+  const double d = data.values(row, column);
+  if (data.form != Form::averaged || std::isnan(data.values(column, row))) return d;
+  return d / 2 + data.values(column, row) / 2;
 }
 
 // Any n x n values, for the library to judge.
@@ -76,14 +77,7 @@ void check_rules(const Dataset& data, bool has_gaps, const Locator& locate) {
   const auto fault = is_as_given ? sc::find_matrix_fault(NumbersSource(data.values))
                                  : sc::find_matrix_fault(matrix, true);
   if (!fault) return;
-  const auto place = [&](std::size_t i, std::size_t j) {
-    const auto [low, high] = std::minmax(i, j);
-    if (data.form == Form::condensed)
-      return locate(sc::condensed_index(data.n_objects, low, high), 0);
-    if (data.form == Form::lower) return locate(high, low);
-    if (data.form == Form::upper) return locate(low, high);
-    return std::isnan(data.values(i, j)) ? locate(j, i) : locate(i, j);
-  };
+  const auto place = [&](auto i, auto j) { return std::apply(locate, cell_of(data, i, j)); };
   const auto [kind, i, j, value, mirrored] = *fault;
   switch (kind) {
     case sc::MatrixFault::not_finite:
@@ -101,23 +95,7 @@ void check_rules(const Dataset& data, bool has_gaps, const Locator& locate) {
   }
 }
 
-std::size_t count_unknown(const Dataset& data) {
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < data.n_objects; ++i) {
-    for (std::size_t j = 0; j < i; ++j) count += std::isnan(given(data, i, j));
-  }
-  return count;
-}
-
 }  // namespace
-
-bool agree(double a, double b, double largest) {
-  return Tolerance::disagreement(a, b) <= Tolerance::noise * largest;
-}
-
-bool is_zero_diagonal(double d, double largest) {
-  return !(d > Tolerance::diagonal * largest);
-}
 
 Dataset checked_dissimilarities(const Numbers& values, const Locator& locate,
                                 const InputOptions& options) {
@@ -153,11 +131,12 @@ Dataset checked_dissimilarities(const Numbers& values, const Locator& locate,
   if (is_condensed || values(0, 0) != 0 || data.n_objects >= telling_objects) {
     refuse_similarities(data, options);
   }
-  if (found.has_gaps) {
-    const double largest =
-        data.similarity_top ? *data.similarity_top - found.lowest : found.highest;
-    settle_absent_pairs(data, count_unknown(data), largest, options);
+  std::size_t n_unknown = 0;
+  for (std::size_t i = 0; found.has_gaps && i < data.n_objects; ++i) {
+    for (std::size_t j = 0; j < i; ++j) n_unknown += std::isnan(given(data, i, j));
   }
+  const double largest = data.similarity_top ? *data.similarity_top - found.lowest : found.highest;
+  settle_absent_pairs(data, n_unknown, largest, options);
   return data;
 }
 
@@ -186,7 +165,7 @@ void settle_absent_pairs(Dataset& data, std::size_t count, double largest,
 }
 
 void refuse_similarities(const Dataset& data, const InputOptions& options) {
-  if (options.similarity || !sc::looks_like_similarities(DissimilaritySource(data))) return;
+  if (options.similarity || !sc::looks_like_similarities(*dissimilarity_source(data))) return;
   throw InputError("objects that are alike have large values here. ", similarity_advice,
                    "; if not, --no-similarity");
 }
@@ -205,12 +184,12 @@ double Dataset::dissimilarity(std::size_t i, std::size_t j) const {
   return similarity_top ? sc::dissimilarity_from(x, *similarity_top) : std::max(x, 0.0);
 }
 
-// Flattened, because a call for each pair would take longer than the fit.
-[[gnu::flatten]] void DissimilaritySource::copy_block(sc::Index row, sc::Index col,
-                                                      Block out) const {
-  for (sc::Index c = 0; c < out.cols(); ++c) {
-    for (sc::Index r = 0; r < out.rows(); ++r) out(r, c) = data_.dissimilarity(row + r, col + c);
-  }
+std::unique_ptr<sc::MatrixSource<double>> dissimilarity_source(const Dataset& data) {
+  // Flattened, because a call for each pair would take longer than the fit.
+  const auto look_up = [&data](sc::Index i, sc::Index j) __attribute__((flatten)) {
+    return data.dissimilarity(i, j);
+  };
+  return std::make_unique<sc::Pairwise<decltype(look_up)>>(data.n_objects, look_up, false);
 }
 
 }  // namespace tool

@@ -1,16 +1,12 @@
 // Tables of features.
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
 #include <set>
 
-#include "input/limits.hpp"
-#include "input/lookalikes.hpp"
-#include "input/odd_rows.hpp"
+#include "input/doubts.hpp"
 #include "input/readers.hpp"
 #include "input/roles.hpp"
-#include "input/rows.hpp"
 
 namespace tool {
 namespace {
@@ -18,43 +14,31 @@ namespace {
 struct Table {
   std::shared_ptr<double[]> cells{};  // of all columns, each with room for every line
   std::vector<Column> columns{};
-  std::size_t n_rows = 0;
-  EdgeLines lines{};
-  std::vector<std::string> notes{};
+  std::vector<std::size_t>
+      lines{};  // of each row in the file; 0 for one without values, which is in no Column
 };
 
-// No fewer than the rows. Each has a line, and a byte for each column.
-std::size_t most_rows(const Layout& layout) {
+Table read_columns(const Layout& layout, Rows& rows, const InputOptions& options) {
+  // Each row has a line end, and a byte for each column. Room that stays unused costs nothing.
   const std::string_view bytes = layout.rows.bytes;
-  std::size_t lines = 1;
+  std::size_t room = 1;
   for (const char end : {'\n', '\r'}) {
-    for (std::size_t at = bytes.find(end); at != bytes.npos; at = bytes.find(end, at + 1)) {
-      lines += end == '\n' || !bytes.substr(at + 1).starts_with('\n');
-    }
+    for (std::size_t at = bytes.find(end); at != bytes.npos; at = bytes.find(end, at + 1)) ++room;
   }
-  return std::min(lines, bytes.size() / layout.width + 1);
-}
-
-Table read_columns(const Layout& layout, const InputOptions& options) {
-  const std::size_t room = most_rows(layout);
+  room = std::min(room, bytes.size() / layout.width + 1);
   Table table{std::shared_ptr<double[]>(new double[room * layout.width]),
               std::vector<Column>(layout.width)};
   for (std::size_t j = 0; j < layout.width; ++j)
     table.columns[j].values = {&table.cells[j * room], std::size_t{0}};
-  Rows rows(layout, options);
-  std::array<std::size_t, EdgeLines::n_last> ring{};
-  for (Record record; rows.take(record);) {
-    if (table.n_rows == 0) table.lines.first = record.from.line;
-    ring[table.n_rows % ring.size()] = record.from.line;
-    row_limit.check(++table.n_rows);
-    for (std::size_t j = 0; j < layout.width; ++j) {
+  for (Record record; rows.take(record, true);) {
+    const bool has_values = !record.is_blank();
+    table.lines.push_back(has_values ? record.from.line : 0);
+    row_limit.check(table.lines.size());
+    for (std::size_t j = 0; has_values && j < layout.width; ++j) {
       table.columns[j].add({record.at(j), record.fields[j].text}, options);
     }
   }
-  rows.finish(table.notes);
-  if (table.n_rows == 0) throw InputError("there are no rows below the header");
-  std::rotate(ring.begin(), ring.begin() + table.n_rows % ring.size(), ring.end());
-  table.lines.last.assign(ring.begin(), ring.end());
+  if (table.columns[0].values.empty()) throw InputError("there are no rows below the header");
   return table;
 }
 
@@ -72,7 +56,7 @@ void check_numbers(const Table& table, const ColumnRoles& roles, char separator,
     const Column& column = table.columns[j];
     if (column.first_fault) {
       throw not_a_number(column.first_fault,
-                         column.first_fault.at.line == table.lines.first
+                         column.first_fault.at.line == table.lines[0]
                              ? ". If the row holds units or the like, leave it out with --drop-rows"
                              : ", or give the column to --ignore or --categorical");
     }
@@ -87,112 +71,91 @@ std::map<std::size_t, Factor> read_texts(const Layout& layout, const ColumnRoles
                                          const InputOptions& options, Dataset& data) {
   std::map<std::size_t, FactorBuilder> builders;
   for (const std::size_t j : roles.features) {
-    if (roles.is_categorical[j]) builders.emplace(j, options);
+    if (roles.is_categorical[j]) builders.try_emplace(j);
   }
-  if (roles.labels) builders.emplace(*roles.labels, options);
-  for (const std::size_t j : roles.texts) {
-    if (options.keeps_text) builders.emplace(j, options);
-  }
+  if (roles.labels) builders.try_emplace(*roles.labels);
+  for (const std::size_t j : roles.texts) builders.try_emplace(j);
   if (builders.empty() && !roles.names && !roles.weights) return {};
   Rows rows(layout, options);
-  Record record;
-  for (std::size_t i = 0; rows.take(record); ++i) {
-    if (roles.names) data.names.push_back(record.fields[*roles.names].unescaped());
-    if (roles.weights && !(data.weights[i] >= 0)) {
-      throw InputError(Example{record.at(*roles.weights), record[*roles.weights]},
-                       " is no weight, which is a number of at least 0");
+  for (Record record; rows.take(record, true);) {
+    if (roles.names) data.names.push_back(record.name(*roles.names));
+    if (const auto j = roles.weights) {
+      data.weights.push_back(record.is_blank() ? 0 : read_cell(record[*j], options).value);
+      if (!(data.weights.back() >= 0)) {
+        throw InputError(Example{record.at(*j), record[*j]},
+                         " is no weight, which is a number of at least 0");
+      }
     }
-    for (auto& [j, builder] : builders) builder.add(record.fields[j].unescaped());
+    for (auto& [j, builder] : builders) builder.add(record.name(j));
   }
   std::map<std::size_t, Factor> factors;
   for (auto& [j, builder] : builders) {
-    factors[j] = std::move(builder).finish(column_title(layout.header, j));
+    factors[j] = std::move(builder).finish(column_title(layout.header, j), options);
   }
   return factors;
 }
 
 // Feature f as numbers of categories: of the model's, or else of its own.
-void encode(const Factor& factor, Column& column, std::size_t f, const InputOptions& options,
-            Dataset& data) {
+void encode(const Factor& factor, const Column& column, std::size_t f, double* cells,
+            const InputOptions& options, Dataset& data) {
   if (!options.model && factor.levels.size() > most_categories) {
     throw InputError("the column ", in_quotes(factor.name), " has ", factor.levels.size(),
                      " categories, more than the limit of ", most_categories,
                      ". Leave it out with --ignore");
   }
-  ModelColumns known;
-  std::vector<std::string>& categories = known.categories.emplace_back();
-  const bool is_yes_or_no = column.is_yes_or_no();
-  if (is_yes_or_no) categories = ModelColumns::yes_and_no();
-  if (options.model) categories = options.model->categories[f];
+  data.categories.resize(data.values.columns);
+  data.categories[f] = options.model           ? options.model->categories[f]
+                       : column.is_yes_or_no() ? ModelColumns::yes_and_no()
+                                               : factor.levels;
+  const ModelColumns known{.categories = {data.categories[f]}};
   std::vector<double> numbers;
-  std::vector<std::string> unseen, merged;
+  std::vector<std::string> unseen;
   for (const std::string& level : factor.levels) {
-    if (std::isnan(known.code(0, level))) {
-      (options.model ? unseen : categories).push_back(level);
-    } else if (!options.model && !is_yes_or_no) {
-      merged.push_back(
-          concat(level, " as ", categories[static_cast<std::size_t>(known.code(0, level))]));
-    }
-    numbers.push_back(known.code(0, level));
+    if (std::isnan(numbers.emplace_back(known.code(0, level)))) unseen.push_back(level);
   }
-  data.categories[f] = std::move(categories);
-  if (!merged.empty())
-    data.notes.push_back(concat("In ", in_quotes(factor.name), ", read ", listed(merged, 5), '.'));
-  std::transform(factor.codes.begin(), factor.codes.end(), column.values.begin(),
+  std::transform(factor.codes.begin(), factor.codes.end(), cells,
                  [&](int code) { return code == Factor::missing ? missing_value : numbers[code]; });
-  if (!unseen.empty()) {
-    data.notes.push_back(
-        concat("Categories of ", in_quotes(factor.name),
-               " that the model has not seen count as missing: ", listed(unseen, 5), '.'));
-  }
-}
-
-// Side by side. If they are in the file's order, that is in the table's own memory, since fresh
-// pages cost a third as much as parsing does.
-Numbers gather(const Table& table, const std::vector<std::size_t>& features) {
-  const std::size_t n = table.n_rows;
-  std::shared_ptr<double[]> cells = table.cells;
-  if (!std::is_sorted(features.begin(), features.end()))
-    cells.reset(new double[n * features.size()]);
-  for (std::size_t f = 0; f < features.size(); ++f) {
-    std::memmove(&cells[f * n], table.columns[features[f]].values.data(), n * sizeof(double));
-  }
-  return {{cells, cells.get()}, n, features.size(), true};
+  const auto note = [&](std::string_view what, const std::vector<std::string>& texts) {
+    if (texts.empty()) return;
+    data.notes.push_back(concat("In ", in_quotes(factor.name), what, listed(texts, 5), '.'));
+  };
+  note(", read ", factor.merged);
+  note(", categories that the model has not seen count as missing: ", unseen);
 }
 
 }  // namespace
 
-Dataset read_table(const Text& text, const InputOptions& options) {
-  const Layout layout = find_layout(text, options);
-  Table table = read_columns(layout, options);
+Dataset read_table(const Layout& layout, const InputOptions& options) {
+  Rows rows(layout, options);
+  Table table = read_columns(layout, rows, options);
+  const std::size_t n = table.lines.size();
+  Dataset data{.n_objects = n, .notes = rows.finish()};
   if (options.doubts_features) refuse_pair_list(layout, table.columns, options);
   const ColumnRoles roles = assign_roles(layout, table.columns, options);
-  check_numbers(table, roles, text.separator, options);
+  check_numbers(table, roles, layout.rows.separator, options);
 
-  const std::size_t n = table.n_rows, d = roles.features.size();
-  Dataset data{.n_objects = n, .unused_columns = roles.unused, .notes = std::move(table.notes)};
-  if (roles.weights) {
-    const std::span weights = table.columns[*roles.weights].values;
-    data.weights.assign(weights.begin(), weights.end());
-  }
+  const std::size_t d = roles.features.size();
+  data.unused_columns = roles.unused;
   std::map<std::size_t, Factor> factors = read_texts(layout, roles, options, data);
+  // The features go side by side. If they only move towards the front, that is in the table's own
+  // memory, since fresh pages cost a third as much as parsing does.
+  std::shared_ptr<double[]> cells = table.cells;
+  if (!std::is_sorted(roles.features.begin(), roles.features.end()) ||
+      table.columns[0].values.size() < n)
+    cells.reset(new double[n * d]);
+  data.values = {{cells, cells.get()}, n, d, true};
   std::set<std::string> names;
   for (std::size_t f = 0; f < d; ++f) {
     const std::size_t j = roles.features[f];
-    Column& column = table.columns[j];
-    if (roles.is_categorical[j]) {
-      data.categories.resize(d);
-      encode(factors[j], column, f, options, data);
-      data.n_missing += std::count_if(column.values.begin(), column.values.end(),
-                                      [](double x) { return std::isnan(x); });
-    } else {
-      data.n_missing += n - column.n_numeric;
-    }
+    double* const to = &cells[f * n];
+    const double* from = table.columns[j].values.data();
+    for (std::size_t i = 0; i < n; ++i) to[i] = table.lines[i] > 0 ? *from++ : missing_value;
+    if (roles.is_categorical[j]) encode(factors[j], table.columns[j], f, to, options, data);
+    data.n_missing += std::count_if(to, to + n, [](double x) { return std::isnan(x); });
     data.columns.push_back(column_title(layout.header, j));
     if (!layout.header.empty() && !layout.header[j].empty()) names.insert(layout.header[j]);
   }
   data.columns_are_named = names.size() == d;
-  data.values = gather(table, roles.features);
   for (auto& [j, factor] : factors) {
     if (j == roles.labels) {
       data.labels = std::move(factor);

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "input/cells.hpp"
+#include "input/records.hpp"
 
 namespace tool {
 namespace {
@@ -94,14 +95,12 @@ void append_features(const Dataset& data, const Numbers& rows, std::size_t i, st
 
 std::string csv_field(std::string_view name) {
   const std::size_t first = name.find_first_not_of(" \t\r\n");
-  const bool is_formula = first != std::string_view::npos &&
-                          std::string_view("=+-@").find(name[first]) != std::string_view::npos &&
-                          read_cell(name, {}).kind != Cell::number;
+  const bool would_run = is_formula(name) && read_cell(name, {}).kind != Cell::number;
   // Spreadsheets also split at semicolons and tabs.
-  if (!is_formula && name.find_first_of(",;\t\r\n\"") == std::string_view::npos && first == 0) {
+  if (!would_run && name.find_first_of(",;\t\r\n\"") == std::string_view::npos && first == 0) {
     return std::string(name);
   }
-  std::string field = is_formula ? "\"'" : "\"";
+  std::string field = would_run ? "\"'" : "\"";
   for (const char c : name) field.append(c == '"' ? 2 : 1, c);
   return field + '"';
 }

@@ -55,6 +55,25 @@ TEST_CASE_METHOD(WithFiles, "tables from other programs") {
   parts(method + "levels.csv --standardize-rows", 6);
 }
 
+TEST_CASE_METHOD(WithFiles, "the formats of other fields") {
+  const std::string counts = succeeds("fcm counts.mtx -k 3 --json");
+  CHECK(number_in(counts, "n_objects") == 60);
+  CHECK_THAT(counts, says("column 15") && !says("column 16"));
+  CHECK(number_in(succeeds("fcm counts.mtx --transpose -k 3 --json"), "n_objects") == 15);
+
+  CHECK_THAT(succeeds("fcm tiny.arff -k 3"), says(" a, b\n"));
+  CHECK(number_in(succeeds("fcm tiny.arff -k 3 --labels kind --json"), "ari") == 1);
+
+  CHECK_THAT(succeeds("fcm tiny.eigenvec -k 3"), says(" column 3, column 4, column 5\n"));
+  CHECK_THAT(succeeds("fcm tiny.eigenvec -k 3 -o -"), says("\nS0,0,"));
+
+  fails("evclus tiny.genome -k 3", "--columns IID1,IID2,VALUE");
+  fails("evclus tiny.genome -k 3 --precomputed", "--columns");
+  fails("evclus tiny.genome -k 3 --precomputed --columns IID1,IID2,DST", "--similarity");
+  CHECK_THAT(succeeds("evclus tiny.genome -k 3 --similarity --columns IID1,IID2,DST -o -"),
+             says("\nS3,0,") && says("\nS20,1,") && says("\nS43,2,"));
+}
+
 TEST_CASE_METHOD(WithFiles, "labels from another file") {
   CHECK(number_in(succeeds("fcm clean.csv -k 2 --labels-file labels-resorted.csv --json"), "ari") ==
         1);

@@ -94,6 +94,18 @@ TEST_CASE_METHOD(WithUnits, "a stray cell is pointed out, and its row is an outl
   CHECK_THAT(succeeds("fcm stray.csv -k 2 --missing=-999"), !says("far from"));
 }
 
+TEST_CASE_METHOD(WithUnits, "setting outliers aside, and the ridge, can be chosen") {
+  write("stray.csv", read("t.csv") + "odd,-999,0.1,5200.5,red,u\n");
+  CHECK_THAT(succeeds("fcm stray.csv -k 2 --json --no-set-aside-outliers"), !says("n_outliers"));
+  CHECK_THAT(succeeds("fcm stray.csv -k 2 --json -m 2"), !says("n_outliers"));
+  CHECK(number_in(succeeds("fcm stray.csv -k 2 --json -m 2 --set-aside-outliers"), "n_outliers") ==
+        1);
+
+  succeeds("fcm t.csv -k 2 --metric elliptic --ridge 0.25 --save m.json");
+  CHECK(number_in(read("m.json"), "ridge") == 0.25);
+  fails("fcm t.csv -k 2 --ridge 0.25", "--metric elliptic");
+}
+
 TEST_CASE_METHOD(WithUnits, "the largest memberships, and their bounds") {
   succeeds("evclus t.csv -k 3 --belief -o all.csv");
   succeeds("evclus t.csv -k 3 --belief --top 2 -o top.csv");

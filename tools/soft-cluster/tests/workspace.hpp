@@ -36,6 +36,8 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() { std::filesystem::remove_all(folder_); }
 
+  std::string path(const std::string& name) const { return folder_ / name; }
+
   void write(const std::string& name, const std::string& content) const {
     std::ofstream(folder_ / name, std::ios::binary) << content;
   }
