@@ -22,6 +22,18 @@ TEMPLATE_TEST_CASE("a child that is forked after a threaded fit gets the same bi
   waitpid(child, &status, 0);
   CHECK(status == 0);
 }
+
+#ifdef __linux__
+TEST_CASE("a child can tell that it was forked, without a handler", "[threads]") {
+  CHECK_FALSE(sc::detail::was_forked());
+  const pid_t child = fork();
+  REQUIRE(child >= 0);
+  if (child == 0) _exit(sc::detail::was_forked() ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+}
+#endif
 #endif
 
 TEMPLATE_TEST_CASE("an interruption stops a fit on its own thread", "[threads]", sc::EVCLUS<>,

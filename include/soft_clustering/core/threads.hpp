@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <fstream>
 #include <functional>
+#include <sstream>
+#include <string>
 
 #include "soft_clustering/core/interruption.hpp"
 #include "soft_clustering/core/types.hpp"
@@ -17,8 +20,22 @@
 
 namespace soft_clustering::detail {
 
+/// Whether Linux says that this process was forked, and has started no other program since.
+inline bool was_forked() {
+  constexpr int fields_before_flags = 6;  // after the program's name, which may hold spaces
+  constexpr unsigned forked_without_exec = 0x40;
+  std::string text;
+  std::getline(std::ifstream("/proc/self/stat"), text, '\0');
+  std::istringstream fields(text.substr(text.rfind(')') + 1));
+  for (int f = 0; f < fields_before_flags; ++f) fields >> text;
+  unsigned flags = 0;
+  fields >> flags;
+  return (flags & forked_without_exec) != 0;
+}
+
 /// True in the child of a fork, where GCC's OpenMP would wait for ever for its parent's threads.
-inline bool is_forked_child = false;
+/// A child that loads this code only after the fork has missed the handler below.
+inline bool is_forked_child = was_forked();
 
 #if defined(_OPENMP) && !defined(_WIN32)
 /// Set when the program starts, because the parent's threads need not be ours.
