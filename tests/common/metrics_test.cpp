@@ -1,3 +1,5 @@
+#include "soft_clustering/metrics/margin_silhouette.hpp"
+#include "soft_clustering/metrics/profiles.hpp"
 #include "soft_clustering/soft_clustering.hpp"
 #include "support/helpers.hpp"
 
@@ -97,4 +99,50 @@ TEST_CASE("the credal Rand index of certain partitions is the Rand index", "[met
   CHECK(sc::credal_rand_index(certain, parity) == Approx((n / 2.0 - 1) / (n - 1)).epsilon(1e-12));
   CHECK(sc::credal_rand_index(certain, sc::Labels::Zero(n)) ==
         Approx((n / 2.0 - 1) / (n - 1)).epsilon(1e-12));
+}
+
+TEST_CASE("the margin silhouette", "[metrics]") {
+  const double unknown = std::nan("");
+  const MatrixXd distances{{1, 4, 9}, {2, unknown, 1}, {3, 3, 3}};
+  const MatrixXd memberships{{0.7, 0.2, 0.1}, {0.6, 0, 0.4}, {0, 1, 0}};
+  const double first = 0.5 * 3 / 4, second = 0.2 * -1 / 2;
+  CHECK(sc::margin_silhouette(distances, memberships) == Approx((first + second) / 3));
+  CHECK(sc::margin_silhouette(distances, memberships, column({3, 1, 0})) ==
+        Approx((3 * first + second) / 4));
+  CHECK(sc::margin_silhouette(distances, MatrixXd::Constant(3, 3, 1.0 / 3)) == 0);
+  CHECK_THROWS_WITH(sc::margin_silhouette(distances, memberships, column({1})), says("1 sample"));
+}
+
+TEST_CASE("profiles leave out gaps and unlabelled rows, at any magnitude", "[metrics]") {
+  const double unknown = std::nan("");
+  const std::vector<int> labels{0, 0, 1, -1, 1};
+  const MatrixXd x{{1, 7}, {3, 7}, {8, unknown}, {1000, 0}, {unknown, unknown}};
+  for (const auto& [unit, origin] : {std::pair(1.0, 1e9), {1e-200, 0}, {1e200, 0}}) {
+    const auto profiles = sc::profile_clusters(MatrixXd(x.array() * unit + origin), labels, 2);
+    CHECK(profiles.counts == MatrixXd{{2, 2}, {1, 0}});
+    CHECK((profiles.means(0, 0) - origin) / unit == Approx(2));
+    CHECK((profiles.means(1, 0) - origin) / unit == Approx(8));
+    CHECK(std::isnan(profiles.means(1, 1)));
+    CHECK((profiles.overall_means[0] - origin) / unit == Approx(4));
+    CHECK(profiles.overall_deviations[0] / unit == Approx(std::sqrt(26.0 / 3)));
+    CHECK(profiles.overall_deviations[1] == 0);
+  }
+  CHECK_THROWS_WITH(sc::profile_clusters(x, labels, 1), says("label 1"));
+}
+
+TEST_CASE("the most frequent categories are counted in each cluster", "[metrics]") {
+  const std::vector<int> codes{4, 1, 0, 4, -1, 1, 4}, labels{0, 0, 0, 1, 1, -1, 1};
+  const sc::CategoryCounts table = sc::count_categories(codes, labels, 2, 2);
+  CHECK(table.categories == std::vector{1, 4});
+  CHECK(table.shares() == MatrixXd{{1.0 / 3, 1.0 / 3}, {0, 1}});
+}
+
+TEST_CASE("typical rows are near their centre, and whole if any is", "[metrics]") {
+  using Lists = std::vector<std::vector<Index>>;
+  const MatrixXd distances{{3, 0}, {1, 0}, {0, 5}, {2, 0}, {4, 0}};
+  const Lists nearest = sc::nearest_members(distances, std::vector{0, 0, 1, 0, 0}, 3);
+  CHECK(nearest == Lists{{1, 3, 0}, {2}});
+  MatrixXd x = MatrixXd::Zero(5, 2);
+  x(1, 0) = x(2, 1) = std::nan("");
+  CHECK(sc::fewest_gaps_first(x, nearest, 2) == Lists{{3, 0}, {2}});
 }

@@ -142,6 +142,34 @@ TEST_CASE("a name is found by its exact spelling first", "[contract]") {
   CHECK(places("Bergen").empty());
 }
 
+TEST_CASE("texts become categories in the order of their values", "[contract]") {
+  const std::vector<std::string> texts{"red", "10", "NA", "9.0", "None", "Red", "09", "?", ".a"};
+  const sc::Categories merged = sc::merge_categories(texts);
+  CHECK(merged.names == std::vector<std::string>{"09", "10", "None", "Red"});
+  CHECK(merged.codes == std::vector{3, 1, -1, 0, 2, 3, 0, -1, -1});
+  CHECK((sc::marks_missing_number("None") && !sc::marks_missing_number(".5")));
+}
+
+TEST_CASE("whole numbers are a measure unless their name or order says otherwise", "[contract]") {
+  const auto kind = [](std::string_view name, const std::vector<double>& values) {
+    return sc::kind_of_numbers(name, values, false);
+  };
+  CHECK(kind("age", {31, 7, 52}) == sc::NumberKind::measure);
+  CHECK(kind("id", {31, 7.5, 52}) == sc::NumberKind::measure);
+  CHECK(kind("age", {1, 2, 3}) == sc::NumberKind::row_numbers);
+  CHECK(kind("PatientNo", {31, 7, 52}) == sc::NumberKind::identifiers);
+  CHECK(kind("copy number", {31, 7, 31}) == sc::NumberKind::measure);
+  CHECK(kind("seen", {20240105, gap, 202401}) == sc::NumberKind::dates);
+  CHECK(kind("true_label", {1, 0, 1}) == sc::NumberKind::classes);
+}
+
+TEST_CASE("a covariance is restored to the input's units", "[contract]") {
+  const sc::ModelColumns columns{
+      .mean = {5, 0, 5}, .scale = {2, 1, 10}, .categories = {{}, {"a", "b", "c"}, {}}};
+  const Eigen::VectorXd units{{2, 1, 1, 1, 10}};
+  CHECK(sc::restore_covariance(MatrixXd::Ones(5, 5), columns) == units * units.transpose());
+}
+
 TEST_CASE("standardised rows keep only their shape", "[contract]") {
   const MatrixXd z =
       sc::prepare(MatrixXd{{1, 3, gap}, {200, 100, 0}, {7, 7, 7}}, {.standardize_rows = true});

@@ -89,6 +89,11 @@ struct AddByLabel {
   }
 };
 
+/// (other - own) / max(own, other), or 0 if either is negative, which stands for undefined.
+inline double silhouette_width(double own, double other) {
+  return own < 0 || other < 0 || own == other ? 0 : (other - own) / std::max(own, other);
+}
+
 /// Each object's (b - a) / max(a, b), where a is its mean dissimilarity to its own cluster and b
 /// that to the nearest other. It is 0 if either is undefined. `labels` are from 0.
 inline Eigen::VectorXd silhouette_widths(const Objects& objects, const Labels& labels,
@@ -130,7 +135,7 @@ inline Eigen::VectorXd silhouette_widths(const Objects& objects, const Labels& l
         if (c == labels[i]) own = mean;
         if (c != labels[i] && (other < 0 || mean < other)) other = mean;
       }
-      widths[i] = own < 0 || other < 0 || own == other ? 0 : (other - own) / std::max(own, other);
+      widths[i] = silhouette_width(own, other);
     }
   });
   return widths;

@@ -119,4 +119,19 @@ inline Eigen::MatrixXd restore(const Eigen::MatrixXd& rows, const ModelColumns& 
   return out;
 }
 
+/// A covariance of prepared rows, with the columns of numbers in the input's units. Those of
+/// categories and of standardised rows stay as they are. Throws as restore() does.
+inline Eigen::MatrixXd restore_covariance(const Eigen::MatrixXd& covariance,
+                                          const ModelColumns& columns) {
+  detail::require_fitted_columns(covariance.cols(), covariance.rows());
+  const Index width = std::max<Index>(columns.n_inputs(covariance.cols()), 0);
+  const std::vector<Index> first = detail::prepared_places(columns, width);
+  if (columns.standardize_rows || columns.scale.empty()) return covariance;
+  Eigen::VectorXd units = Eigen::VectorXd::Ones(covariance.cols());
+  for (Index j = 0; j < width; ++j) {
+    if (columns.n_categories(j) == 0) units[first[j]] = columns.scale[j];
+  }
+  return units.asDiagonal() * covariance * units.asDiagonal();
+}
+
 }  // namespace soft_clustering
