@@ -12,7 +12,7 @@ class OwnWeight {
  public:
   explicit OwnWeight(nb::object weight)
       : weight_(new nb::object(std::move(weight)), [](nb::object* last) {
-          const nb::gil_scoped_acquire gil;
+          const WithGil gil;
           delete last;
         }) {
     if (!nb::hasattr(*weight_, "value") || !nb::hasattr(*weight_, "derivative")) {
@@ -21,13 +21,13 @@ class OwnWeight {
     }
   }
 
-  double value(double u) const { return call("value", u); }
-  double derivative(double u) const { return call("derivative", u); }
+  double value(double u) const { return evaluate("value", u); }
+  double derivative(double u) const { return evaluate("derivative", u); }
 
  private:
-  double call(const char* method, double u) const {
-    const nb::gil_scoped_acquire gil;
-    return static_cast<double>(nb::float_(weight_->attr(method)(u)));
+  double evaluate(const char* method, double u) const {
+    const WithGil gil;
+    return static_cast<double>(nb::float_(call(nb::getattr(*weight_, method), u)));
   }
 
   std::shared_ptr<nb::object> weight_;
@@ -107,6 +107,19 @@ nb::dict scan_c_means(const nb::dict& parameters, const Input& x, const nb::dict
   });
 }
 
+CMeansModel<double> from_centers(const nb::dict& parameters) {
+  const auto estimator = estimator_of<double>(parameters);
+  const sc::CMWFOptions& options = estimator.options();
+  if (estimator.geometry().traits().learns_shapes)
+    sc::detail::refuse("an elliptic model needs a fit, which learns the clusters' shapes");
+  CMeansModel<double> held{{.weight = estimator.weight(), .geometry = estimator.geometry()}};
+  held.model.centers = options.init_centers.value_or(Eigen::MatrixXd());
+  held.model.noise_distance = options.noise_distance;
+  held.model.allow_missing = options.allow_missing;
+  held.predictor();  // checks it
+  return held;
+}
+
 template <class Scalar>
 nb::dict attributes_of(const CMeansModel<Scalar>& held) {
   const auto covariances = held.model.covariances();
@@ -172,6 +185,7 @@ void bind_c_means(nb::module_& module) {
   bind_model<double>(module, "CMeansModel");
   bind_model<float>(module, "CMeansModel32");
   module.def("fit_c_means", fit_c_means, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("c_means_from_centers", from_centers);
   module.def("scan_c_means", scan_c_means);
 }
 

@@ -1,4 +1,5 @@
 #include <soft_clustering/evclus.hpp>
+#include <soft_clustering/metrics/margin_silhouette.hpp>
 
 #include "fitting.hpp"
 #include "module.hpp"
@@ -33,16 +34,6 @@ sc::FocalSets focal_sets_of(const Parameters& given) {
           : sc::FocalSets::pairs(given.get<std::vector<std::pair<int, int>>>(
                 "focal_sets", "a name, or a list of pairs of clusters"));
   return given.flag("empty_set") ? sets.with_empty_set() : sets;
-}
-
-/// Refuses a count below 1 or an unknown metric, and leaves values of other types to the fit.
-void check_early(nb::handle n_clusters, nb::handle max_iter, nb::handle n_init, nb::handle metric) {
-  sc::EVCLUSOptions options;
-  nb::try_cast(n_clusters, options.n_clusters);
-  nb::try_cast(max_iter, options.max_iter);
-  nb::try_cast(n_init, options.n_init);
-  sc::detail::check_common_options(options);
-  if (std::string name; nb::try_cast(metric, name)) sc::metric_named(name);
 }
 
 Estimator evclus_of(const nb::dict& parameters) {
@@ -106,6 +97,26 @@ nb::object extend(const Extender& held, const Input& x, bool dissimilarities, In
   }));
 }
 
+/// n x K, in any unit: the mean dissimilarity of each new object to the references of each cluster.
+Eigen::MatrixXd mean_dissimilarities(const sc::EVCLUSModel& model,
+                                     const sc::MatrixSource<double>& x, Index n_threads) {
+  namespace detail = sc::detail;
+  const detail::Threads threads(n_threads);
+  const sc::Labels labels =
+      sc::CredalPartition<double>(model.masses, model.n_clusters, model.focal_sets).labels();
+  const auto means = [&](const detail::Objects& fresh, const detail::Objects& known) {
+    return detail::mean_dissimilarities(fresh, known, labels, model.n_clusters, threads);
+  };
+  if (model.metric == sc::Metric::precomputed) {
+    detail::require_fitted_columns(x.cols(), model.n_objects);
+    return means(detail::MatrixObjects(x, model.allow_missing),
+                 detail::MatrixObjects(x, model.allow_missing, model.references, false));
+  }
+  const detail::FeatureObjects::Settings settings{model.metric, model.allow_missing, threads};
+  const detail::FeatureObjects known(model.features, settings);
+  return means(detail::FeatureObjects(x, settings, known.frame()), known);
+}
+
 nb::tuple shepard(const Extender& held, const sc::CredalPartition<double>& partition,
                   const Input& x, Index most, Index n_threads) {
   using Point = sc::ShepardPoint;
@@ -134,9 +145,13 @@ void bind_evclus(nb::module_& module) {
           [](const Extender& held) { return held.model().metric == sc::Metric::precomputed; })
       .def("attributes", evclus_attributes)
       .def("extend", extend)
+      .def("mean_dissimilarities",
+           [](const Extender& held, const Input& x, Index n_threads) {
+             return to_numpy(without_gil(
+                 [&] { return mean_dissimilarities(held.model(), x.matrix(), n_threads); }));
+           })
       .def("shepard", shepard);
-  module.def("check_early", check_early, nb::arg().none(), nb::arg().none(), nb::arg().none(),
-             nb::arg().none());
+  module.attr("metric_names") = std::vector(sc::metric_names.begin(), sc::metric_names.end());
   module.def("fit_evclus", fit_evclus);
   module.def("scan_evclus", [](const nb::dict& parameters, const Input& x, const nb::dict& limits) {
     return scan(evclus_of(parameters), x.matrix(), limits, evclus_results);

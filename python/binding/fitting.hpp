@@ -1,27 +1,13 @@
 // What the fits of both methods share: their parameters, the GIL and their results.
 #pragma once
 
-#include <chrono>
 #include <soft_clustering/core/base.hpp>
 #include <soft_clustering/scan.hpp>
 
+#include "gil.hpp"
 #include "input.hpp"
 
 namespace binding {
-
-/// Returns work(), which runs without the GIL, and is stopped by Ctrl-C.
-auto without_gil(const auto& work) {
-  using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds pause{100};  // taking the GIL can cost 5 ms
-  const sc::detail::Interruption on_signal([next = Clock::now() + pause]() mutable {
-    if (Clock::now() < next) return;
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    next = Clock::now() + pause;
-  });
-  const nb::gil_scoped_release released;
-  return work();
-}
 
 /// An estimator's parameters by name. One of the wrong type is refused with its name.
 class Parameters {
@@ -78,8 +64,8 @@ class Parameters {
                     .n_threads = integer("n_threads")};
     if (const nb::handle observer = (*this)["observer"]; !observer.is_none()) {
       options.observer = [observer](const sc::Progress& now) {
-        const nb::gil_scoped_acquire gil;
-        return nb::cast<bool>(observer(now.run, now.iteration, now.objective));
+        const WithGil gil;
+        return nb::cast<bool>(call(observer, now.run, now.iteration, now.objective));
       };
     }
     return options;

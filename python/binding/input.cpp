@@ -1,6 +1,7 @@
 // The ways to make an Input.
 #include "input.hpp"
 
+#include "gil.hpp"
 #include "module.hpp"
 
 namespace binding {
@@ -56,13 +57,14 @@ Input condensed(const AnyVector& values) {
 }
 
 double dissimilarity(nb::handle function, Index i, Index j) {
-  const nb::object result = function(i, j);
+  const nb::object result = call(function, i, j);
   const double value = PyFloat_AsDouble(result.ptr());
   if (PyErr_Occurred() != nullptr) throw nb::python_error();
   return value;
 }
 
-/// A Python function of two indices: those of two objects, or of a new one and a fitted one.
+/// A Python function of two indices: those of two objects, or of a new one and a fitted one. Such a
+/// function may be bound to the caller's thread, so this is only ever read with n_threads = 1.
 class FunctionSource : public sc::MatrixSource<double> {
  public:
   FunctionSource(nb::object function, Index rows, std::optional<Index> n_fitted)
@@ -76,20 +78,11 @@ class FunctionSource : public sc::MatrixSource<double> {
   bool is_costly() const override { return true; }
 
   void copy_block(Index row, Index col, Block out) const override {
-    const nb::gil_scoped_acquire gil;
-    // Ctrl-C raises on one thread only, and the others would go on to the end of their tasks.
-    const auto measure = [this](Index i, Index j) {
-      if (failure_) std::rethrow_exception(failure_);
-      return dissimilarity(function_, i, j);
-    };
-    try {
-      if (!n_fitted_) return sc::pairwise(rows_, measure).copy_block(row, col, out);
-      for (Index c = 0; c < out.cols(); ++c) {
-        for (Index r = 0; r < out.rows(); ++r) out(r, c) = measure(row + r, col + c);
-      }
-    } catch (...) {
-      failure_ = std::current_exception();
-      throw;
+    const WithGil gil;
+    const auto measure = [this](Index i, Index j) { return dissimilarity(function_, i, j); };
+    if (!n_fitted_) return sc::pairwise(rows_, measure).copy_block(row, col, out);
+    for (Index c = 0; c < out.cols(); ++c) {
+      for (Index r = 0; r < out.rows(); ++r) out(r, c) = measure(row + r, col + c);
     }
   }
 
@@ -97,7 +90,6 @@ class FunctionSource : public sc::MatrixSource<double> {
   nb::object function_;
   Index rows_;
   std::optional<Index> n_fitted_;
-  mutable std::exception_ptr failure_;  // guarded by the GIL
 };
 
 Input function(nb::object measure, Index rows, std::optional<Index> n_fitted) {
@@ -131,6 +123,10 @@ void bind_input(nb::module_& module) {
       .def_static("condensed", condensed)
       .def_static("function", function, nb::arg(), nb::arg(), nb::arg().none())
       .def_static("listed", listed)
+      .def_prop_ro("calls_python",
+                   [](const Input& x) {
+                     return dynamic_cast<const FunctionSource*>(x.wide.get()) != nullptr;
+                   })
       .def_prop_ro("cols",
                    [](const Input& x) { return x.pairs ? x.pairs->n_objects : x.wide->cols(); });
   module.def("random_partners", random_partners);

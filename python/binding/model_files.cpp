@@ -1,62 +1,39 @@
-// Saved models, and the preparation of rows that the tool saves with them.
+// Saved models: as text for files, and as bytes for pickles.
 #include <soft_clustering/evclus/extender.hpp>
 #include <soft_clustering/json.hpp>
 
 #include "c_means_model.hpp"
-#include "fitting.hpp"
+#include "gil.hpp"
+#include "input.hpp"
 #include "module.hpp"
 
 namespace binding {
 namespace {
 
-// A name in a file is any bytes, and so is a string that was decoded in this way.
-constexpr const char* encoding = "utf-8";
-constexpr const char* on_bad_bytes = "surrogateescape";
-
-std::string encoded(nb::handle text) {
-  const nb::bytes bytes(text.attr("encode")(encoding, on_bad_bytes));
-  return {bytes.c_str(), bytes.size()};
-}
-
-void construct_columns(sc::ModelColumns* place, const nb::list& names) {
-  sc::ModelColumns columns;
-  for (const nb::handle name : names) columns.names.push_back(encoded(name));
-  new (place) sc::ModelColumns(std::move(columns));
-}
-
-nb::list names_of(const sc::ModelColumns& columns) {
-  nb::list names;
-  for (const std::string& name : columns.names) {
-    names.append(nb::bytes(name.data(), name.size()).attr("decode")(encoding, on_bad_bytes));
-  }
-  return names;
-}
-
-std::vector<std::size_t> categorical_in(const sc::ModelColumns& columns) {
-  std::vector<std::size_t> places;
-  for (std::size_t j = 0; j < columns.categories.size(); ++j) {
-    if (columns.n_categories(j) > 0) places.push_back(j);
-  }
-  return places;
-}
-
-double code_in(const sc::ModelColumns& columns, std::size_t column, const nb::str& text) {
-  return columns.code(column, encoded(text));
-}
-
-template <class Model>
-nb::bytes to_text(const Model& model, const sc::ModelColumns& columns) {
-  const std::string text = without_gil([&] { return sc::SavedModel(model, columns).text(); });
-  return nb::bytes(text.data(), text.size());
-}
-
-nb::bytes evclus_to_text(const sc::EVCLUSExtender<>& held, const sc::ModelColumns& columns) {
-  return to_text(held.model(), columns);
+const sc::EVCLUSModel& model_in(const sc::EVCLUSExtender<>& held) {
+  return held.model();
 }
 
 template <class Scalar>
-nb::bytes c_means_to_text(const CMeansModel<Scalar>& held, const sc::ModelColumns& columns) {
-  return to_text(held.model, columns);
+const sc::AnyCMWFModel<Scalar>& model_in(const CMeansModel<Scalar>& held) {
+  return held.model;
+}
+
+template <class Bound>
+void bind_for_model(nb::module_& module) {
+  module.def("model_to_text", [](const Bound& held, const sc::ModelColumns& columns) {
+    const auto text = without_gil([&] { return sc::SavedModel(model_in(held), columns).text(); });
+    return nb::bytes(text.data(), text.size());
+  });
+  module.def("model_to_bytes", [](const Bound& held) {
+    const auto bytes = without_gil([&] { return sc::SavedModel(model_in(held)).bytes(); });
+    return nb::bytes(bytes.data(), bytes.size());
+  });
+  module.def("allowing_missing", [](const Bound& held) {
+    auto model = model_in(held);
+    model.allow_missing = true;
+    return Bound{std::move(model)};
+  });
 }
 
 /// The model, its columns, and the number of those.
@@ -69,8 +46,7 @@ nb::tuple opened(const sc::SavedModel& saved) {
   return nb::make_tuple(Bound{std::move(model)}, sc::ModelColumns(columns), width);
 }
 
-nb::tuple from_text(const nb::bytes& text) {
-  const auto saved = sc::SavedModel::parse({text.c_str(), text.size()});
+nb::tuple opened_as_its_kind(const sc::SavedModel& saved) {
   if (saved.holds<sc::EVCLUSModel>()) return opened<sc::EVCLUSModel, sc::EVCLUSExtender<>>(saved);
   if (saved.holds<sc::AnyCMWFModel<float>>()) {
     return opened<sc::AnyCMWFModel<float>, CMeansModel<float>>(saved);
@@ -81,25 +57,17 @@ nb::tuple from_text(const nb::bytes& text) {
 }  // namespace
 
 void bind_model_files(nb::module_& module) {
-  using Columns = sc::ModelColumns;
-  nb::class_<Columns>(module, "Columns")
-      .def("__init__", construct_columns)
-      .def_prop_ro("names", names_of)
-      .def_prop_ro("categorical", categorical_in)
-      .def_prop_ro("changes_values", &Columns::changes_values)
-      .def("code", code_in)
-      .def("prepare",
-           [](const Columns& columns, const Input& x) {
-             return to_numpy(without_gil([&] { return sc::prepare(x.matrix(), columns); }));
-           })
-      .def("restore", [](const Columns& columns, const MatrixArgument<double>& rows) {
-        return to_numpy(sc::restore(to_eigen(rows), columns));
-      });
   module.attr("max_model_bytes") = sc::SavedModel::max_bytes;
-  module.def("model_to_text", evclus_to_text);
-  module.def("model_to_text", c_means_to_text<double>);
-  module.def("model_to_text", c_means_to_text<float>);
-  module.def("model_from_text", from_text);
+  bind_for_model<sc::EVCLUSExtender<>>(module);
+  bind_for_model<CMeansModel<double>>(module);
+  bind_for_model<CMeansModel<float>>(module);
+  module.def("model_from_text", [](const nb::bytes& text) {
+    return opened_as_its_kind(sc::SavedModel::parse({text.c_str(), text.size()}));
+  });
+  module.def("model_from_bytes", [](const nb::bytes& bytes) {
+    const std::span content(static_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+    return opened_as_its_kind(sc::SavedModel::from_bytes(content));
+  });
 }
 
 }  // namespace binding

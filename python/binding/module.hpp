@@ -10,6 +10,7 @@ void bind_evclus(nanobind::module_& module);
 void bind_c_means(nanobind::module_& module);
 void bind_credal_partition(nanobind::module_& module);
 void bind_indices(nanobind::module_& module);
+void bind_tables(nanobind::module_& module);
 void bind_model_files(nanobind::module_& module);
 
 }  // namespace binding

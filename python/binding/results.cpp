@@ -2,9 +2,11 @@
 #include <soft_clustering/credal/credal_partition.hpp>
 #include <soft_clustering/metrics/adjusted_rand_index.hpp>
 #include <soft_clustering/metrics/credal_rand_index.hpp>
+#include <soft_clustering/metrics/margin_silhouette.hpp>
 #include <soft_clustering/metrics/validity.hpp>
 
-#include "fitting.hpp"
+#include "gil.hpp"
+#include "input.hpp"
 #include "module.hpp"
 
 namespace binding {
@@ -68,6 +70,13 @@ void bind_indices(nb::module_& module) {
         return without_gil(
             [&] { return sc::xie_beni(x.matrix(), to_eigen(u), to_eigen(centers), options); });
       });
+  module.def(
+      "margin_silhouette",
+      [](Table distances, Table u, const std::optional<VectorArgument<double>>& weights) {
+        return sc::margin_silhouette(to_eigen(distances), to_eigen(u),
+                                     weights ? to_eigen(*weights) : Eigen::VectorXd());
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
   module.def("silhouette", [](const Input& x, Labels labels, const sc::ValidityOptions& options) {
     return without_gil([&] { return sc::silhouette(x.matrix(), to_eigen(labels), options); });
   });

@@ -2,12 +2,16 @@
 
 from typing import Any, Literal, Protocol, Self
 
+import numpy as np
 import numpy.typing as npt
 
-from . import _core, _inputs
-from ._base import RandomState, SoftClusterer
+from . import _core, _frames, _inputs, _preparation
+from ._base import Named, Problem, RandomState, SoftClusterer, Standardize
 from ._inputs import Floats, Integers
+from ._preparation import Preparation
 from ._progress import Observer
+
+_OF_THE_MODEL = ("cluster_centers_", "covariances_", "m_", "beta_")
 
 
 class Weight(Protocol):
@@ -49,8 +53,9 @@ class FuzzyCMeans(SoftClusterer):
     tol : float
         A run ends when the objective falls by less than this fraction.
     random_state : int or NumPy generator, optional
+        By default the seed is drawn from `numpy.random`.
     init_centers : array of shape (K, d), optional
-        One run, from exactly there, and the clusters keep this order.
+        In the input's units. One run, from exactly there, and the clusters keep this order.
     noise_distance : float, optional
         Adds a noise cluster at this distance from every row.
     set_aside_outliers : bool, optional
@@ -58,10 +63,15 @@ class FuzzyCMeans(SoftClusterer):
         is fixed or `init_centers` or `noise_distance` is given.
     order : {"first_row", "centers"}
         Whether clusters are numbered as they first appear, or by their centres.
+    standardize : bool or "auto", optional
+        Whether each column gets mean 0 and variance 1; "auto" if a few would decide everything.
+        The default is "auto" for a data frame with more than numbers, and otherwise False.
+    standardize_rows : bool
+        Whether each row does, so that only its shape counts.
     allow_missing : bool
-        Whether NaN marks a missing cell. Otherwise it is an error.
+        Whether NaN marks a missing cell, as it always does in a data frame.
     n_threads : int
-        0 is OpenMP's default. The result does not depend on it.
+        0 is OpenMP's default, and -1 is all cores. The result does not depend on it.
     observer : callable, optional
         Is given a `Progress` after each iteration. If it returns False, the fit stops and
         keeps its best state.
@@ -71,6 +81,7 @@ class FuzzyCMeans(SoftClusterer):
     Attributes
     ----------
     cluster_centers_ : array of shape (K, d)
+        In the input's units, with a category as its number. To set them, use `from_centers`.
     covariances_ : list of K arrays of shape (d, d), or None unless "elliptic"
     memberships_ : array of shape (n, K)
         Each row sums to 1.
@@ -89,6 +100,8 @@ class FuzzyCMeans(SoftClusterer):
     converged_ : bool
     seed_ : int
         Repeats the fit as `random_state`.
+    columns_used_ : list
+    standardized_ : bool
     n_features_in_ : int
     feature_names_in_ : array of str
         After a fit on a data frame.
@@ -121,9 +134,11 @@ class FuzzyCMeans(SoftClusterer):
         set_aside_outliers: bool | None = None,
         order: Literal["first_row", "centers"] = "first_row",
         allow_missing: bool = False,
-        n_threads: int = 0,
+        n_threads: int | None = 0,
         observer: Observer | None = None,
         verbose: bool = False,
+        standardize: Standardize = None,
+        standardize_rows: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
         self.weight = weight
@@ -143,13 +158,31 @@ class FuzzyCMeans(SoftClusterer):
         self.n_threads = n_threads
         self.observer = observer
         self.verbose = verbose
+        self.standardize = standardize
+        self.standardize_rows = standardize_rows
+
+    @classmethod
+    def from_centers(cls, centers: Any, **parameters: Any) -> Self:
+        """A model that places new rows around the given (K, d) `centers`, which no fit moves.
+
+        The `parameters` are the constructor's, such as `m`, which is 2 by default. The columns of
+        a data frame give the model its names.
+        """
+        values = _inputs.matrix(centers, "centers")
+        model = cls(**{"n_clusters": len(values), **parameters, "init_centers": values})
+        if model.standardize:
+            raise ValueError("centres do not tell how to standardize: scale them and the rows")
+        preparation, rows = _preparation.plan(centers, False, model.standardize_rows, True)
+        problem = Problem(_inputs.table(rows), preparation)
+        native = _core.c_means_from_centers(model._parameters(problem) | {"init_centers": rows})
+        return model._store({"_model": native}, preparation)
 
     def fit(self, X: Any, y: Any = None, sample_weight: npt.ArrayLike | None = None) -> Self:
         """Cluster the rows of X: an array, a data frame or a sparse matrix.
 
         `y` is ignored. A row with `sample_weight` 3 counts as three rows.
         """
-        return self._fit(X, sample_weight, in_blocks=False)
+        return self._fit_rows(X, sample_weight, in_blocks=False)
 
     def fit_in_blocks(self, X: Any, sample_weight: npt.ArrayLike | None = None) -> Self:
         """The same fit for a memory-mapped X that is larger than memory.
@@ -157,7 +190,9 @@ class FuzzyCMeans(SoftClusterer):
         X is read again in each iteration, and nothing of size n is kept. `predict_proba` on
         slices of it gives the memberships.
         """
-        return self._fit(X, sample_weight, in_blocks=True)
+        if self.standardize or self.standardize_rows:
+            raise ValueError("fit_in_blocks makes no copy of X, and so cannot standardize it")
+        return self._fit_rows(X, sample_weight, in_blocks=True)
 
     def predict_noise(self, X: Any) -> Floats:
         """(n,): the membership of new rows in the noise cluster."""
@@ -168,41 +203,100 @@ class FuzzyCMeans(SoftClusterer):
 
     def distances(self, X: Any) -> Floats:
         """(n, K): from each row to each cluster; squared, or 1 - cos for the angular metrics."""
-        distances: Floats = self._fitted_model().distances(self._new_rows(X), self.n_threads)
+        rows = _inputs.table(self._prepared(X))
+        distances: Floats = self._model.distances(rows, _inputs.threads(self.n_threads))
         return distances
 
-    def score(self, X: Any, y: Any = None) -> float:
-        """Minus the objective of the rows of X, so that higher is better."""
-        return -self._predict(X)[3]
+    def objective(self, X: Any) -> float:
+        """The objective of the rows of X. It compares only between fits with the same weight."""
+        return self._predict(X)[3]
 
-    def _fit(self, X: Any, sample_weight: npt.ArrayLike | None, in_blocks: bool) -> Self:
-        rows = _inputs.table(X)
+    def fit_transform(
+        self, X: Any, y: Any = None, sample_weight: npt.ArrayLike | None = None
+    ) -> Any:
+        """Fit, and return the (n, K) memberships."""
+        return self.fit(X, sample_weight=sample_weight).memberships_.copy()
+
+    def _fit_rows(self, X: Any, sample_weight: npt.ArrayLike | None, in_blocks: bool) -> Self:
         weights = None if sample_weight is None else _inputs.vector(sample_weight, "sample_weight")
-        results = _core.fit_c_means(self._parameters(), rows, weights, in_blocks)
-        return self._store(results, rows.cols, X)
+        self._fit(X, lambda given, rows: _core.fit_c_means(given, rows, weights, in_blocks))
+        return self
 
-    def _scan(self, X: Any, limits: dict[str, int | None]) -> dict[str, Any]:
-        rows = _inputs.table(X)
-        found = _core.scan_c_means(self._parameters(), rows, limits)
-        self._store(found.pop("best"), rows.cols, X)
-        return found
+    def _scan(self, X: Any, limits: dict[str, int | None]) -> Named:
+        return self._fit(X, lambda given, rows: _core.scan_c_means(given, rows, limits))
 
-    def _parameters(self) -> dict[str, Any]:
-        parameters = super()._parameters()
-        if self.init_centers is not None:
-            parameters["init_centers"] = _inputs.matrix(self.init_centers, "init_centers")
+    def _pose(self, X: Any) -> Problem:
+        keeps_units = self.metric in ("cosine", "correlation") or self.noise_distance is not None
+        preparation, rows = _preparation.plan(
+            X, self.standardize, self.standardize_rows, keeps_units
+        )
+        return Problem(_inputs.table(rows), preparation, _inputs.has_gaps(X, rows))
+
+    def _parameters(self, problem: Problem) -> Named:
+        parameters = super()._parameters(problem)
+        centers: Any = self.init_centers
+        if centers is not None:
+            preparation = problem.preparation
+            if _frames.is_frame(centers):
+                places = preparation.find_columns(centers)
+                centers = preparation.numbers(
+                    centers if places is None else centers.iloc[:, places]
+                )
+            centers = _inputs.matrix(centers, "init_centers")
+            # The centres of standardised rows are profiles already.
+            are_ready = preparation.columns.standardizes_rows
+            parameters["init_centers"] = centers if are_ready else preparation.prepared(centers)
         return parameters
 
-    def _store(self, results: dict[str, Any], n_features: int, X: Any = None) -> Self:
+    def _store(self, results: Named, preparation: Preparation) -> Self:
         self._own_weight = None if isinstance(self.weight, str) else self.weight
-        return super()._store(results, n_features, X)
+        super()._store(results, preparation)
+        columns = preparation.columns
+        state: Named = self.__dict__
+        if columns.changes_values:
+            state["cluster_centers_"] = columns.restore(self.cluster_centers_)
+            if self.covariances_ is not None:
+                state["covariances_"] = list(map(columns.restore_covariance, self.covariances_))
+        self.cluster_centers_.flags.writeable = False
+        return self
+
+    def _advice_on_collapse(self) -> str:
+        if self.m is None and self.beta is None:
+            return "Two centres have merged, or a cluster is empty. Try fewer clusters."
+        return (
+            "Two centres have merged, or a cluster is empty, so the memberships say little. Leave"
+            " m and beta unset, which lets the fit choose a crisper weight, or try fewer clusters."
+        )
+
+    def _advice_on_memory(self) -> str:
+        return (
+            "A fit keeps a dense copy, and 8 bytes for each row and cluster. Pass float32 or fewer"
+            " columns, or call fit_in_blocks, which keeps neither."
+        )
 
     def _predict(self, X: Any) -> tuple[Floats, Integers, Floats, float]:
-        model: _core.CMeansModel = self._fitted_model()
-        return model.predict(self._new_rows(X), self.n_threads)
+        rows = _inputs.table(self._prepared(X))
+        model: _core.CMeansModel = self._model
+        return model.predict(rows, _inputs.threads(self.n_threads))
+
+    def _distances_and_memberships(self, X: Any) -> tuple[Floats, Floats]:
+        rows, n_threads = _inputs.table(self._prepared(X)), _inputs.threads(self.n_threads)
+        squares = self._model.distances(rows, n_threads)
+        return np.sqrt(squares, out=squares), self._model.predict(rows, n_threads)[0]
+
+    def _typical_rows(self, rows: _core.Input | None, count: int) -> list[list[int]]:
+        distances = self._model.distances(rows, _inputs.threads(self.n_threads))
+        return _core.nearest_members(distances, self.labels_, count)
 
     def _assign(self, X: Any) -> tuple[Floats, Integers]:
         return self._predict(X)[:2]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _OF_THE_MODEL:
+            raise AttributeError(
+                f"{name} cannot be set. FuzzyCMeans.from_centers(centers, m=...) makes a model"
+            )
+        super().__setattr__(name, value)
 
     # A model file cannot hold a Python weight, so in a pickle that travels beside the model.
     def _model_to_pickle(self) -> Any:
@@ -210,5 +304,7 @@ class FuzzyCMeans(SoftClusterer):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
+        if "cluster_centers_" in state:
+            self.cluster_centers_.flags.writeable = False
         if self._own_weight is not None:
             self._model = self._model.with_weight(self._own_weight)

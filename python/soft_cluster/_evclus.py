@@ -1,15 +1,18 @@
 """Evidential clustering."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
+import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 
-from . import _core, _inputs
-from ._base import RandomState, SoftClusterer
+from . import _core, _inputs, _metrics, _preparation
+from ._base import Named, Problem, RandomState, SoftClusterer, Standardize
 from ._credal import CredalPartition
-from ._inputs import Floats, Integers, Metric
+from ._inputs import Floats, Integers, Metric, PairList, Pairwise
+from ._metrics import BorrowedMetric
+from ._preparation import Preparation
 from ._progress import Observer
 
 
@@ -38,10 +41,12 @@ class EVCLUS(SoftClusterer):
         Runs from different starts. The lowest stress is kept.
     tol : float
         A run ends when the stress falls by less than this fraction.
-    metric : {"euclidean", "manhattan", "cosine", "precomputed"} or callable
-        With "precomputed", X holds dissimilarities. A callable is given two members of X,
-        which is then any sequence, and returns their dissimilarity.
+    metric : str or callable
+        "euclidean", "manhattan" and "cosine" are the library's own. For any other name of
+        scikit-learn or SciPy, their code measures all pairs. With "precomputed", X holds
+        dissimilarities. A callable is given two members of X, which is then any sequence.
     random_state : int or NumPy generator, optional
+        By default the seed is drawn from `numpy.random`.
     scaling : {"automatic", "walks", "max", "gaussian"}
         How dissimilarities become the conflicts that the masses should show.
     d0 : float, optional
@@ -55,18 +60,25 @@ class EVCLUS(SoftClusterer):
     init_masses : array of shape (n, number of focal sets), optional
         One run, from there, and the clusters keep this order.
     allow_missing : bool
-        Whether NaN marks an unknown pair or a missing cell. Otherwise it is an error.
+        Whether NaN marks an unknown pair or a missing cell, as it does in a frame of features.
     coverage : {"automatic", "dense", "landmarks"}
         Whether to fit all pairs, or a sample against which the other objects are placed.
     n_landmarks : int
         The size of that sample.
     n_threads : int
-        0 is OpenMP's default. The result does not depend on it.
+        0 is OpenMP's default, and -1 is all cores. The result does not depend on it.
     observer : callable, optional
         Is given a `Progress` after each iteration. If it returns False, the fit stops and
         keeps its best state.
     verbose : bool
         Whether to print progress to standard error.
+    standardize : bool or "auto", optional
+        Whether each column gets mean 0 and variance 1; "auto" if a few would decide everything.
+        The default is "auto" for a data frame with more than numbers, and otherwise False.
+    standardize_rows : bool
+        Whether each row does, so that only its shape counts.
+    metric_params : dict, optional
+        For a metric of scikit-learn or SciPy, such as ``{"p": 3}`` for "minkowski".
 
     Attributes
     ----------
@@ -92,6 +104,8 @@ class EVCLUS(SoftClusterer):
     converged_ : bool
     seed_ : int
         Repeats the fit as `random_state`.
+    columns_used_ : list
+    standardized_ : bool
     n_features_in_ : int
         The number of objects, after a fit on dissimilarities.
     feature_names_in_ : array of str
@@ -110,6 +124,7 @@ class EVCLUS(SoftClusterer):
     _model: _core.EVCLUSModel
     _typical_: list[list[int]]  # each cluster's objects, the most typical first
     _items: list[Any] | None = None  # the fitted objects, which a callable metric needs again
+    _borrowed: BorrowedMetric | None = None
 
     def __init__(
         self,
@@ -130,12 +145,13 @@ class EVCLUS(SoftClusterer):
         allow_missing: bool = False,
         coverage: Literal["automatic", "dense", "landmarks"] = "automatic",
         n_landmarks: int = 1000,
-        n_threads: int = 0,
+        n_threads: int | None = 0,
         observer: Observer | None = None,
         verbose: bool = False,
+        standardize: Standardize = None,
+        standardize_rows: bool = False,
+        metric_params: dict[str, Any] | None = None,
     ) -> None:
-        # Code that was written for the package soft-clustering expects these errors here.
-        _core.check_early(n_clusters, max_iter, n_init, metric)
         self.n_clusters = n_clusters
         self.max_iter = max_iter
         self.n_init = n_init
@@ -155,6 +171,9 @@ class EVCLUS(SoftClusterer):
         self.n_threads = n_threads
         self.observer = observer
         self.verbose = verbose
+        self.standardize = standardize
+        self.standardize_rows = standardize_rows
+        self.metric_params = metric_params
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the objects that X describes. `y` is ignored.
@@ -163,10 +182,15 @@ class EVCLUS(SoftClusterer):
         ``metric="precomputed"`` it is a square matrix, SciPy's condensed triangle, or a sparse
         matrix whose absent entries are unknown. A `Pairwise` or `PairList` needs no metric.
         """
-        objects, items = _inputs.objects(X, self.metric)
-        self._store(_core.fit_evclus(self._parameters(), objects), objects.cols, X)
-        self._items = items
+        self._fit(X, _core.fit_evclus)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fit, and return the (n, K) memberships that `transform` gives the same objects."""
+        self.fit(X)
+        if self._has_features():
+            return self._assign(X)[0]
+        return self.memberships_.copy()  # some forms of dissimilarities are only for a fit
 
     def betp(self) -> Floats:
         """(n, K): the pignistic probabilities, which are `memberships_`."""
@@ -189,8 +213,15 @@ class EVCLUS(SoftClusterer):
 
     def shepard(self, X: Any, most: int = 5000) -> ShepardDiagram:
         """How well the fit matches about `most` pairs of X, which is the input that was fitted."""
-        partition, objects = self.partition()._native, _inputs.objects(X, self.metric)[0]
-        return ShepardDiagram(*self._model.shepard(partition, objects, most, self.n_threads))
+        partition = self.partition()._native
+        if self._borrowed is not None:
+            objects = self._borrowed.among_own(allow_missing=True)
+        elif self._model.is_precomputed:
+            objects = _inputs.objects(X, self.metric)[0]
+        else:
+            objects = _inputs.table(self._prepared(X))
+        n_threads = _inputs.threads(self.n_threads, objects)
+        return ShepardDiagram(*self._model.shepard(partition, objects, most, n_threads))
 
     def extend(self, X: Any) -> CredalPartition:
         """The masses of new objects, with the fitted ones held fixed.
@@ -198,38 +229,99 @@ class EVCLUS(SoftClusterer):
         X is what the fit took, or after a fit on dissimilarities, those from each new object
         (rows) to each fitted one (columns).
         """
-        model, metric, fitted = self._fitted_model(), self.metric, self._items
-        if fitted is not None and callable(metric):
-            new = _inputs.items_of(X)
-            rows = _core.Input.function(
-                lambda i, j: metric(new[i], fitted[j]), len(new), len(fitted)
-            )
-        elif model.is_precomputed:
-            rows = self._new_rows(_dense(X))
-        else:
-            rows = self._new_rows(X)
-        return CredalPartition._of(model.extend(rows, False, self.n_threads))
+        placed = [self._placed(block) for block in self._new_objects(X)]
+        if len(placed) == 1:
+            return placed[0]
+        masses = np.vstack([block.masses for block in placed])
+        return CredalPartition(masses, placed[0].n_clusters, placed[0].focal_sets)
 
     def extend_dissimilarities(self, D: Any) -> CredalPartition:
         """The same from the dissimilarities of each new object (rows) to each fitted one."""
-        native = self._fitted_model().extend(_inputs.table(_dense(D)), True, self.n_threads)
-        return CredalPartition._of(native)
+        model, rows = self._fitted_model(), _inputs.table(self._in_fitted_order(_dense(D)))
+        return CredalPartition._of(model.extend(rows, True, _inputs.threads(self.n_threads)))
+
+    def _in_fitted_order(self, D: Any) -> Any:
+        return D if self._has_features() or self._items is not None else self._used_columns(D)
+
+    def _new_objects(self, X: Any) -> Iterator[_core.Input]:
+        """X as the model reads it, in one block or more."""
+        model, metric, fitted = self._fitted_model(), self.metric, self._items
+        if fitted is not None and callable(metric):
+            new = _inputs.items_of(self._used_columns(X))
+            yield _core.Input.function(
+                lambda i, j: metric(new[i], fitted[j]), len(new), len(fitted)
+            )
+        elif self._borrowed is not None:
+            yield from self._borrowed.from_new(self._prepared(X))
+        else:
+            yield _inputs.table(self._prepared(_dense(X) if model.is_precomputed else X))
+
+    def _placed(self, objects: _core.Input) -> CredalPartition:
+        n_threads = _inputs.threads(self.n_threads, objects)
+        return CredalPartition._of(self._model.extend(objects, False, n_threads))
 
     def _assign(self, X: Any) -> tuple[Floats, Integers]:
         placed = self.extend(X)
         return placed.pignistic(), placed.labels()
 
-    def _scan(self, X: Any, limits: dict[str, int | None]) -> dict[str, Any]:
-        objects, items = _inputs.objects(X, self.metric)
-        found = _core.scan_evclus(self._parameters(), objects, limits)
-        self._store(found.pop("best"), objects.cols, X)
-        self._items = items
-        return found
+    def _distances_and_memberships(self, X: Any) -> tuple[Floats, Floats]:
+        distances, memberships = [], []
+        for block in self._new_objects(X):
+            memberships.append(self._placed(block).pignistic())
+            n_threads = _inputs.threads(self.n_threads, block)
+            distances.append(self._model.mean_dissimilarities(block, n_threads))
+        return np.vstack(distances), np.vstack(memberships)
 
-    def _parameters(self) -> dict[str, Any]:
-        parameters = super()._parameters()
-        if callable(self.metric):
-            parameters["metric"] = "precomputed"
+    def _typical_rows(self, rows: _core.Input | None, count: int) -> list[list[int]]:
+        return self.representatives(count)
+
+    def _has_features(self) -> bool:
+        return not self._model.is_precomputed or self._borrowed is not None
+
+    def _scan(self, X: Any, limits: dict[str, int | None]) -> Named:
+        return self._fit(X, lambda given, objects: _core.scan_evclus(given, objects, limits))
+
+    def _pose(self, X: Any) -> Problem:
+        metric, kept = self.metric, dict[str, Any](_items=None, _borrowed=None)
+        is_listed = isinstance(X, Pairwise | PairList)
+        if self.metric_params and not _metrics.is_borrowed(metric):
+            raise ValueError("metric_params is only for a metric of scikit-learn or SciPy")
+        if is_listed or callable(metric) or metric == "precomputed":
+            if self.standardize in (True,) or self.standardize_rows:
+                raise ValueError("only features under a named metric can be standardized")
+            objects, kept["_items"] = _inputs.objects(X, metric)
+            width = len(X.columns) if hasattr(X, "columns") else objects.cols
+            return Problem(objects, Preparation.as_given(X, width), kept=kept)
+        if _metrics.is_borrowed(metric):
+            preparation, rows = _preparation.plan_for_numbers(
+                X, self.standardize, self.standardize_rows
+            )
+            kept["_borrowed"] = borrowed = BorrowedMetric(metric, rows, self.metric_params)
+            return Problem(borrowed.among_own(self.allow_missing), preparation, kept=kept)
+        keeps_units = metric == "cosine" or self.d0 is not None
+        preparation, rows = _preparation.plan(
+            X, self.standardize, self.standardize_rows, keeps_units
+        )
+        return Problem(_inputs.table(rows), preparation, _inputs.has_gaps(X, rows), kept)
+
+    def _advice_on_collapse(self) -> str:
+        return "A cluster is empty: no object has it as its best. Try fewer clusters."
+
+    def _advice_on_memory(self) -> str:
+        if _metrics.is_borrowed(self.metric):
+            return (
+                f"The metric {self.metric!r} keeps all pairs. Fit a sample, and predict the rest."
+            )
+        return "Pass fewer columns, or set coverage='landmarks' and a smaller n_landmarks."
+
+    def _columns_to_save(self) -> _core.Columns:
+        """A file holds no metric but the library's, so its model then takes dissimilarities."""
+        is_measured = self._items is not None or self._borrowed is not None
+        return _core.Columns([]) if is_measured else super()._columns_to_save()
+
+    def _parameters(self, problem: Problem) -> Named:
+        parameters = super()._parameters(problem)
+        parameters["metric"] = _metrics.library_name(self.metric)
         if self.init_masses is not None:
             parameters["init_masses"] = _inputs.matrix(self.init_masses, "init_masses")
         return parameters

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _core, _inputs
+from . import _core, _inputs, _metrics
 from ._credal import CredalPartition
 from ._inputs import Integers, Metric, matrix
 
@@ -44,14 +44,29 @@ def xie_beni(
 ) -> float:
     """The clusters' Euclidean spread over the least gap between two centres. Lower is better."""
     u, z = matrix(memberships, "memberships"), matrix(centers, "centers")
-    return _core.xie_beni(_inputs.table(X), u, z, allow_missing, n_threads)
+    return _core.xie_beni(_inputs.table(X), u, z, allow_missing, _inputs.threads(n_threads))
 
 
-def _validity(
-    metric: Metric, allow_missing: bool, max_objects: int, random_state: int, n_threads: int
-) -> _core.Validity:
-    name = "precomputed" if callable(metric) else metric
-    return _core.Validity(name, allow_missing, max_objects, random_state, n_threads)
+def _judged(
+    X: Any,
+    verdicts: Any,
+    metric: Metric,
+    allow_missing: bool,
+    max_objects: int,
+    seed: int,
+    n_threads: int,
+) -> tuple[_core.Input, Any, _core.Validity]:
+    """The arguments of the library's silhouettes. `verdicts` are labels or memberships."""
+    if isinstance(metric, str) and _metrics.is_borrowed(metric):
+        rows = _inputs.array(X)
+        if len(verdicts) == rows.shape[0] > max_objects:  # it measures all pairs of what it gets
+            sample = np.random.default_rng(seed).choice(len(verdicts), max_objects, replace=False)
+            rows, verdicts = rows[sample], verdicts[sample]
+        objects = _metrics.BorrowedMetric(metric, rows).among_own(allow_missing)
+    else:
+        objects = _inputs.objects(X, metric)[0]
+    name, n_threads = _metrics.library_name(metric), _inputs.threads(n_threads, objects)
+    return objects, verdicts, _core.Validity(name, allow_missing, max_objects, seed, n_threads)
 
 
 def silhouette(
@@ -68,8 +83,8 @@ def silhouette(
 
     X and `metric` are as for `EVCLUS`. Above `max_objects`, it is that of a sample.
     """
-    how = _validity(metric, allow_missing, max_objects, random_state, n_threads)
-    return _core.silhouette(_inputs.objects(X, metric)[0], _numbered(labels), how)
+    how = (metric, allow_missing, max_objects, random_state, n_threads)
+    return _core.silhouette(*_judged(X, _numbered(labels), *how))
 
 
 def fuzzy_silhouette(
@@ -83,9 +98,8 @@ def fuzzy_silhouette(
     n_threads: int = 0,
 ) -> float:
     """`silhouette`, with each object weighted by the gap between its two largest memberships."""
-    how = _validity(metric, allow_missing, max_objects, random_state, n_threads)
-    u = matrix(memberships, "memberships")
-    return _core.fuzzy_silhouette(_inputs.objects(X, metric)[0], u, how)
+    how = (metric, allow_missing, max_objects, random_state, n_threads)
+    return _core.fuzzy_silhouette(*_judged(X, matrix(memberships, "memberships"), *how))
 
 
 def _numbered(labels: npt.ArrayLike) -> Integers:

@@ -1,9 +1,11 @@
 """From what a caller passes as X to what the library reads."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import joblib
 import numpy as np
 import numpy.typing as npt
 from scipy import sparse
@@ -76,7 +78,7 @@ def is_ready(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOAT_TYPES and X.size > 0
 
 
-def _quickly_converted(X: Any) -> Any:
+def quickly_converted(X: Any) -> Any:
     """A few rows of floats in a data frame or a list as an array, and anything else as it is."""
     if hasattr(X, "to_numpy") and len(X) <= _FEW_ROWS:
         values = X.to_numpy()
@@ -87,25 +89,52 @@ def _quickly_converted(X: Any) -> Any:
     return X
 
 
+def array(X: Any) -> Any:
+    """Rows of numbers as a dense or sparse array of floats, which is X itself if it is one."""
+    X = quickly_converted(X)
+    if is_ready(X):
+        return X
+    if isinstance(X, Pairwise | PairList):
+        raise ValueError(f"this needs a table of features, and not a {type(X).__name__}")
+    if isinstance(X, np.matrix):  # which a sparse matrix's todense() gives
+        X = np.asarray(X)
+    if np.ma.isMaskedArray(X):
+        X = np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
+    # The library finds bad values as it reads them, and names their row and column.
+    return check_array(X, accept_sparse=["csr", "csc"], dtype=_FLOAT_TYPES, ensure_all_finite=False)
+
+
 def table(X: Any) -> _core.Input:
     """Rows of numbers, which are read in place if they are floats."""
-    X = _quickly_converted(X)
-    if not is_ready(X):
-        if isinstance(X, Pairwise | PairList):
-            raise ValueError(f"this needs a table of features, and not a {type(X).__name__}")
-        if isinstance(X, np.matrix):  # which a sparse matrix's todense() gives
-            X = np.asarray(X)
-        if np.ma.isMaskedArray(X):
-            X = np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
-        # The library finds bad values as it reads them, and names their row and column.
-        X = check_array(
-            X, accept_sparse=["csr", "csc"], dtype=_FLOAT_TYPES, ensure_all_finite=False
-        )
-        if sparse.issparse(X):
-            X = _without_repeats(X)
-            values, positions, starts = map(np.ascontiguousarray, (X.data, X.indices, X.indptr))
-            return _core.Input.sparse(values, positions, starts, X.shape, X.format == "csr")
-    return _core.Input.dense(X if X.flags.aligned else X.copy())
+    X = array(X)
+    if isinstance(X, np.ndarray):
+        return _core.Input.dense(X if X.flags.aligned else X.copy())
+    X = _without_repeats(X)
+    values, positions, starts = map(np.ascontiguousarray, (X.data, X.indices, X.indptr))
+    return _core.Input.sparse(values, positions, starts, X.shape, X.format == "csr")
+
+
+def has_gaps(X: Any, rows: Any) -> bool:
+    """Whether X is a data frame, in which NaN always marks a gap, and its `rows` have one."""
+    return hasattr(X, "iloc") and bool(np.isnan(rows.min()))
+
+
+def threads(n_threads: Any, objects: _core.Input | None = None) -> Any:
+    """As the library counts them. A Python function is called only from the caller's thread."""
+    if objects is not None and objects.calls_python:
+        return 1
+    if isinstance(n_threads, int | np.integer) and n_threads < 0:
+        return max(joblib.cpu_count() + 1 + n_threads, 1)
+    return 0 if n_threads is None else n_threads
+
+
+def size_in_words(X: Any) -> str:
+    """For a message on memory."""
+    if isinstance(X, Pairwise | PairList):
+        return f"{X.n_objects:,} objects"
+    shape = X.shape if hasattr(X, "shape") else (len(X),)
+    cells = " x ".join(f"{length:,}" for length in shape)
+    return f"an input of {cells}, which takes {8e-9 * math.prod(shape):.3g} GB as dense float64"
 
 
 def objects(X: Any, metric: Metric) -> tuple[_core.Input, list[Any] | None]:
@@ -122,7 +151,7 @@ def objects(X: Any, metric: Metric) -> tuple[_core.Input, list[Any] | None]:
         ), items
     if metric == "precomputed" and sparse.issparse(X):
         return objects(_stored_pairs(X), metric)
-    if metric == "precomputed" and np.ndim(X) == 1:
+    if metric == "precomputed" and np.asarray(X).ndim == 1:
         row = check_array(X, ensure_2d=False, dtype=_FLOAT_TYPES, ensure_all_finite=False)
         return _core.Input.condensed(np.require(row, requirements=["C", "A"])), None
     return table(X), None
@@ -133,19 +162,6 @@ def items_of(X: Any) -> list[Any]:
     if sparse.issparse(X):
         X = X.tocsr()
     return list(X.to_numpy() if hasattr(X, "to_numpy") else X)
-
-
-def with_codes(X: Any, columns: _core.Columns) -> Floats:
-    """X with the model's number for each text in its categorical columns."""
-    cells = np.array(X, dtype=object)
-    if cells.ndim != 2:
-        raise ValueError(f"X must be 2-D, but has shape {cells.shape}")
-    for j in columns.categorical:
-        if j < cells.shape[1]:
-            # A data frame holds whole numbers as floats once one of them is missing.
-            texts = (f"{x:.15g}" if isinstance(x, float) else str(x) for x in cells[:, j])
-            cells[:, j] = [columns.code(j, text) for text in texts]
-    return cells.astype(np.float64)
 
 
 def _without_repeats(X: Any) -> Any:

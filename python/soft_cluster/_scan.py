@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from ._base import SoftClusterer
 
-Estimator = TypeVar("Estimator", bound=SoftClusterer)
+Estimator = TypeVar("Estimator", bound=SoftClusterer | Pipeline)
 
 
 class ScanRow(NamedTuple):
@@ -57,10 +58,21 @@ def scan_clusters(
     """Fit X with the parameters of `prototype` for each K from `k_min` to `k_max`.
 
     With `k_limit`, or without `k_max`, the range grows until the best K is well inside it. It
-    ends at the number of objects.
+    ends at the number of objects. In a pipeline, the earlier steps are fitted once, and the last
+    one is scanned.
     """
     best: Estimator = clone(prototype)
-    best.observer = prototype.observer  # not the copy that clone makes of an object
-    found = best._scan(X, {"k_min": k_min, "k_max": k_max, "k_limit": k_limit})
-    best.n_clusters = found["recommended"]
+    given, last = prototype, best
+    while isinstance(given, Pipeline) and isinstance(last, Pipeline):
+        if len(last) > 1:
+            earlier = last[:-1]
+            X = earlier.fit_transform(X)
+            last.steps[:-1] = earlier.steps  # which are copies if the pipeline has a memory
+        given, last = given[-1], last[-1]
+    if not isinstance(last, SoftClusterer):
+        raise TypeError(f"a scan needs EVCLUS or FuzzyCMeans, and not {type(last).__name__}")
+    last.observer = given.observer  # not the copy that clone makes of an object
+    found = last._scan(X, {"k_min": k_min, "k_max": k_max, "k_limit": k_limit})
+    last.n_clusters = found["recommended"]
+    del found["best"]
     return ClusterScan([ScanRow(*row) for row in found.pop("rows")], best=best, **found)

@@ -1,12 +1,14 @@
 """`EVCLUS` for code that was written for the package ``soft-clustering``.
 
-`soft_cluster.EVCLUS` already has that package's arguments, results and errors. This class also
+`soft_cluster.EVCLUS` already has that package's arguments and results. This class also
 follows it where scikit-learn's rules say otherwise.
 """
 
 from typing import Any
 
-from . import _evclus
+import numpy as np
+
+from . import _evclus, _metrics
 from ._inputs import Floats
 
 _NAMES_OF_K = (
@@ -15,7 +17,10 @@ _NAMES_OF_K = (
 
 
 class EVCLUS(_evclus.EVCLUS):
-    """Its `fit_predict` gives memberships, its results are None before a fit, and K has aliases."""
+    """Its `fit_predict` gives memberships, its results are None before a fit, and K has aliases.
+
+    Its constructor refuses a count below 1 and an unknown metric.
+    """
 
     masses_: Any = None
     memberships_: Any = None
@@ -27,6 +32,11 @@ class EVCLUS(_evclus.EVCLUS):
             if name in options:
                 options.setdefault("n_clusters", options.pop(name))
         super().__init__(*args, **options)
+        for name in ("n_clusters", "max_iter", "n_init"):
+            if isinstance(count := getattr(self, name), int | np.integer) and count < 1:
+                raise ValueError(f"{name} is {count}, but must be at least 1")
+        if isinstance(self.metric, str):
+            _metrics.check_name(self.metric)
 
     @classmethod
     def _get_param_names(cls) -> Any:

@@ -5,11 +5,12 @@ import pickle
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from soft_cluster import FuzzyCMeans, NotFittedError
+from soft_cluster import FuzzyCMeans, NotFittedError, load
 
 
 class Cube:
@@ -31,7 +32,7 @@ def test_against_the_textbook(X: Any, metric: str) -> None:
     u = d**-0.5 / (d**-0.5).sum(axis=1, keepdims=True)
     assert_allclose(fcm.distances(X), d, atol=1e-9)
     assert_allclose(fcm.memberships_, u, atol=1e-7)
-    assert_allclose([fcm.objective_, -fcm.score(X)], (u**3 * d).sum())
+    assert_allclose([fcm.objective_, fcm.objective(X)], (u**3 * d).sum())
     assert (fcm.m_, fcm.beta_, fcm.covariances_, fcm.noise_) == (3, None, None, None)
 
 
@@ -110,3 +111,29 @@ def test_seeds(X: Any) -> None:
         seeds = [fit(X, random_state=make(seed)).seed_ for seed in (1, 1, 2)]
         assert seeds[0] == seeds[1] != seeds[2]
     assert fit(X, random_state=np.int64(7)).seed_ == 7
+
+
+def test_a_model_from_given_centres(X: Any, tmp_path: Any) -> None:
+    fcm = FuzzyCMeans.from_centers([[0], [10]], weight="g6", beta=0.5)
+    assert_allclose(fcm.predict_proba([[2], [4.5]]), [[1.0, 0.0], [0.797030, 0.202970]], atol=1e-6)
+    assert_array_equal(FuzzyCMeans.from_centers([[0], [8]]).predict_proba([[0]]), [[1, 0]])
+
+    table = pd.DataFrame(X, columns=list("abcd"))
+    given = FuzzyCMeans.from_centers(table[::40], m=3, metric="cosine")
+    given.save(tmp_path / "model.json")
+    inverse = cdist(X + 0.1, X[::40], "cosine") ** -0.5
+    for copy in (given, load(tmp_path / "model.json"), pickle.loads(pickle.dumps(given))):
+        assert_allclose(copy.predict_proba(table + 0.1), inverse / inverse.sum(axis=1)[:, None])
+        assert copy.feature_names_in_.tolist() == list("abcd")
+    with pytest.raises(ValueError, match="not finite"):
+        FuzzyCMeans.from_centers([[0], [np.nan]])
+    with pytest.raises(ValueError, match="needs a fit"):
+        FuzzyCMeans.from_centers(X[:2], metric="elliptic")
+
+
+def test_the_centres_cannot_be_changed_in_vain(X: Any) -> None:
+    for fcm in (fit(X), pickle.loads(pickle.dumps(fit(X)))):
+        with pytest.raises(AttributeError, match="from_centers"):
+            fcm.cluster_centers_ = X[:3]
+        with pytest.raises(ValueError, match="read-only"):
+            fcm.cluster_centers_[0] = 0

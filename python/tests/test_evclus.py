@@ -125,7 +125,7 @@ def test_as_the_package_soft_clustering(X: Any, kind: Any) -> None:
     assert ev.centers_ is None
     for bad in ({"n_clusters": 0}, {"max_iter": 0}, {"n_init": 0}, {"metric": "other"}):
         with pytest.raises(ValueError, match=next(iter(bad))):
-            kind(**bad)
+            kind(**bad) if kind is compat.EVCLUS else kind(**bad).fit(X)
 
 
 def test_where_that_package_and_scikit_learn_differ(X: Any) -> None:

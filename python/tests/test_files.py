@@ -1,5 +1,6 @@
 """Pickles, and the model files that the tool shares."""
 
+import json
 import pickle
 import shutil
 import subprocess
@@ -10,8 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 
 from soft_cluster import EVCLUS, FuzzyCMeans, load
+
+PUBLIC_TABLES = Path(__file__).resolve().parents[3] / "shared" / "data" / "tables"
 
 needs_tool = pytest.mark.skipif(not shutil.which("soft-cluster"), reason="no tool on the path")
 
@@ -81,3 +85,84 @@ def test_we_read_the_tool_s_and_prepare_rows_as_it_does(
         assert_allclose(copy.predict_proba(table), memberships_in(out), atol=1e-5)
     if isinstance(loaded, FuzzyCMeans):
         assert_allclose(loaded.cluster_centers_[:, 1].max(), 9000, rtol=0.1)
+
+
+@needs_tool
+def test_the_tool_reads_a_fit_of_float32(X: Any, tmp_path: Path) -> None:
+    table = pd.DataFrame(X.astype(np.float32), columns=list("abcd"))
+    table.to_csv(tmp_path / "new.csv", index=False)
+    for metric in ("euclidean", "cosine", "correlation", "elliptic"):
+        fcm = FuzzyCMeans(metric=metric, random_state=0).fit(table)
+        fcm.save(tmp_path / "model.json")
+        tool("predict", tmp_path / "model.json", tmp_path / "new.csv", "-o", tmp_path / "out.csv")
+        assert_allclose(memberships_in(tmp_path / "out.csv"), fcm.memberships_, atol=1e-5)
+
+
+@needs_tool
+@pytest.mark.filterwarnings("ignore:These columns are not clustered")
+@pytest.mark.parametrize(
+    "spellings", [["0.50", "1.25", "10"], ["01", "02", "10"], ["Red", "GREEN.", "1e3"]]
+)
+def test_a_mixed_table_gives_the_tool_s_fit_and_models_go_both_ways(
+    model: Any, mixed: Any, truth: Any, spellings: list[str], tmp_path: Path
+) -> None:
+    rows, saved, out = (tmp_path / name for name in ("rows.csv", "model.json", "out.csv"))
+    mixed.assign(colour=np.array(spellings)[truth]).to_csv(rows, index=False)
+    method = "evclus" if isinstance(model, EVCLUS) else "fcm"
+    tool(method, rows, "-k3", "--seed=0", "--categorical=colour", "--save", saved, "-o", out)
+    table = pd.read_csv(rows)
+    model.fit(table.astype({"colour": "category"}))
+    assert_allclose(model.memberships_, memberships_in(out), atol=1e-5)
+    expected = model.predict_proba(table)
+    for form in (table, pd.read_csv(rows, dtype=str)):
+        assert_allclose(load(saved).predict_proba(form), expected, atol=1e-5)
+    model.save(saved)
+    tool("predict", saved, rows, "-o", out)
+    assert_allclose(memberships_in(out), expected, atol=1e-5)
+
+
+@needs_tool
+def test_a_model_of_named_dissimilarities_goes_both_ways(X: Any, tmp_path: Path) -> None:
+    rows, saved, out = (tmp_path / name for name in ("rows.csv", "model.json", "out.csv"))
+    names = [f"s{i}" for i in range(len(X))]
+    D = pd.DataFrame(cdist(X, X), names, names)
+    D.to_csv(rows)
+    ev = EVCLUS(metric="precomputed", random_state=0).fit(D)
+    tool("evclus", rows, "--precomputed", "-k3", "--seed=0", "--save", saved)
+    assert_allclose(load(saved).predict_proba(D.iloc[:, ::-1]), ev.predict_proba(D), atol=1e-5)
+    ev.save(saved)
+    D.iloc[:9, ::-1].to_csv(rows)
+    tool("predict", saved, rows, "-o", out)
+    assert_allclose(memberships_in(out), ev.predict_proba(D[:9]), atol=1e-5)
+
+
+@needs_tool
+@pytest.mark.filterwarnings("ignore:These columns are not clustered")
+@pytest.mark.parametrize("name", ["credit.csv", "penguins.csv", "votes.csv"])
+def test_public_tables_give_the_tool_s_fit(model: Any, name: str, tmp_path: Path) -> None:
+    if not (path := PUBLIC_TABLES / name).exists():
+        pytest.skip(f"no {path}")
+    method = "evclus" if isinstance(model, EVCLUS) else "fcm"
+    tool(method, path, "-k3", "--seed=0", "-o", tmp_path / "out.csv")
+    described = model.fit(pd.read_csv(path)).describe()
+    assert_allclose(model.memberships_, memberships_in(tmp_path / "out.csv"), atol=1e-5)
+    assert_array_equal(described["size"], np.bincount(pd.read_csv(tmp_path / "out.csv")["cluster"]))
+
+
+def test_a_model_that_lacks_a_key(model: Any, X: Any, tmp_path: Path) -> None:
+    path = tmp_path / "model.json"
+    model.fit(X).save(path)
+    whole = json.loads(path.read_text())
+    for key in whole["model"]:
+        rest = {other: value for other, value in whole["model"].items() if other != key}
+        path.write_text(json.dumps(whole | {"model": rest}))
+        with pytest.raises(ValueError, match=key):
+            load(path)
+
+
+def test_a_pickle_is_not_bound_by_the_limit_for_files() -> None:
+    """The text of this model would be over a gigabyte."""
+    X = np.random.default_rng(0).normal(size=(125, 450_000)) / 7e3
+    X[:60] += 1e-4
+    ev = EVCLUS(2, scaling="max", random_state=0).fit(X)
+    assert_array_equal(pickle.loads(pickle.dumps(ev)).predict_proba(X[:2]), ev.predict_proba(X[:2]))

@@ -143,7 +143,7 @@ def test_a_failed_fit_names_the_cause_and_keeps_the_last(model: Any, X: Any) -> 
         ("n_clusters", 2.5, "n_clusters is 2.5, but must be an integer"),
         ("tol", -1, "tol is -1, but must be at least 0"),
         ("random_state", -1, "random_state is -1"),
-        ("metric", "chebyshev", "chebyshev.*euclidean"),
+        ("metric", "straight", "straight.*euclidean"),
     ]:
         with pytest.raises(ValueError, match=message):
             clone(model).set_params(**{name: value}).fit(X)

@@ -6,10 +6,12 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 from sklearn import metrics
+from sklearn.preprocessing import scale
 
 import soft_cluster as sc
 
@@ -68,6 +70,22 @@ def test_the_plot(model: Any, X: Any, columns: int) -> None:
     assert points.get_offsets().shape == (len(X), 2)
     colours = points.get_facecolors()
     assert_array_equal(cdist(colours, colours[::40]).argmin(axis=1), model.labels_)
+
+
+def test_the_profile_curves(model: Any, X: Any, truth: Any) -> None:
+    model.set_params(standardize_rows=True).fit(pd.DataFrame(X, columns=list("abcd")))
+    profiles = scale(X, axis=1)
+    for k, panel in enumerate(sc.plot(model, kind="profiles")):
+        assert [tick.get_text() for tick in panel.get_xticklabels()] == list("abcd")
+        curves = np.array(panel.collections[0].get_segments())[:, :, 1]
+        assert_allclose(np.sort(curves, axis=0), np.sort(profiles[truth == k], axis=0))
+        assert_allclose(panel.lines[-1].get_ydata(), profiles[truth == k].mean(axis=0))
+
+
+@pytest.mark.filterwarnings("ignore:These columns are not clustered")
+def test_the_axes_name_the_columns(model: Any, mixed: Any) -> None:
+    assert "mass" in sc.plot(model.fit(mixed[["name", "height", "mass"]])).get_ylabel()
+    assert re.search("height|mass|colour: |ripe: |wild: ", sc.plot(model.fit(mixed)).get_xlabel())
 
 
 def test_the_manual(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:

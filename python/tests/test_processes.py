@@ -2,6 +2,9 @@
 
 import multiprocessing
 import signal
+import subprocess
+import sys
+import textwrap
 import threading
 from typing import Any
 
@@ -10,7 +13,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from soft_cluster import EVCLUS, FuzzyCMeans, Pairwise, Progress
+from soft_cluster import EVCLUS, FuzzyCMeans, Pairwise, Progress, scan_clusters, silhouette
 
 
 def fitted(model: Any, X: Any) -> Any:
@@ -76,3 +79,86 @@ def test_progress_is_shown_only_when_asked(model: Any, X: Any, capfd: Any) -> No
     assert capfd.readouterr() == ("", "")
     model.set_params(verbose=True).fit(X)
     assert capfd.readouterr().err.startswith("run 0, iteration 1: ")
+
+
+def run(program: str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-c", textwrap.dedent(program)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "FuzzyCMeans(20, tol=0, max_iter=10**12).fit(X)",
+        "FuzzyCMeans(20, tol=0, max_iter=10**12, observer=lambda now: time.sleep(0.001)).fit(X)",
+        "EVCLUS().fit(Pairwise(2000, lambda i, j: time.sleep(0.001) or 1))",
+        "[FuzzyCMeans().fit(X[:200]) for _ in iter(int, 1)]",
+    ],
+)
+def test_the_exit_is_clean_while_a_daemon_thread_fits(work: str) -> None:
+    done = run(f"""
+        import sys, threading, time, warnings, numpy as np
+        from soft_cluster import *
+        class SlowToGo:  # gives the thread time to want the GIL while the interpreter exits
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+        sys.slow = SlowToGo()
+        warnings.simplefilter("ignore")
+        X = np.random.default_rng(0).normal(size=(5000, 8))
+        threading.Thread(target=lambda: {work}, daemon=True).start()
+        time.sleep(0.2)
+    """)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a child tell that it is one")
+def test_the_first_import_is_in_a_child_of_a_parent_with_threads() -> None:
+    """The parent starts the threads of the OpenMP library that the package will use."""
+    done = run("""
+        import ctypes, os, signal, sys, numpy as np
+        from sklearn.cluster import KMeans
+        X = np.random.default_rng(0).normal(size=(20000, 8))
+        KMeans(3).fit(X)
+        nothing = ctypes.CDLL(None).getpid
+        ctypes.CDLL("libgomp.so.1").GOMP_parallel(nothing, None, 2, 0)
+        if os.fork() == 0:
+            signal.alarm(60)
+            import soft_cluster
+            soft_cluster.FuzzyCMeans(n_threads=2).fit(X)
+            os._exit(0)
+        sys.exit(os.wait()[1] != 0)
+    """)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_function_is_called_only_from_the_caller_s_thread(large: Any) -> None:
+    callers = set()
+
+    def measure(a: float, b: float) -> float:
+        callers.add(threading.get_ident())
+        return abs(a - b)
+
+    items = large[:400, 0].tolist()
+    ev = EVCLUS(metric=measure, n_threads=2).fit(items)
+    ev.score(items)
+    ev.shepard(items)
+    scan_clusters(ev, items, 2, 3)
+    silhouette(items, ev.labels_, metric=measure, n_threads=2)
+    assert callers == {threading.get_ident()}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not keep to the limit")
+@pytest.mark.parametrize(
+    ("kind", "advice"), [("FuzzyCMeans", "fit_in_blocks"), ("EVCLUS", "landmarks")]
+)
+def test_a_lack_of_memory_is_explained(kind: str, advice: str) -> None:
+    done = run(f"""
+        import resource, numpy as np, soft_cluster
+        from scipy import sparse
+        X = sparse.eye(1000, 2_000_000, format="csr")
+        resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
+        soft_cluster.{kind}(3, n_threads=1).fit(X)
+    """)
+    message = done.stderr.splitlines()[-1]
+    assert message.startswith("MemoryError") and advice in message
+    assert "1,000 x 2,000,000, which takes 16 GB" in message
