@@ -14,7 +14,7 @@ constexpr std::string_view advice =
 
 // How PLINK, KING and the like head the two objects of a pair, in whichever columns.
 constexpr std::array pair_titles{std::pair("IID1", "IID2"), std::pair("ID1", "ID2"),
-                                 std::pair("SNP_A", "SNP_B"), std::pair("from", "to")};
+                                 std::pair("SNP_A", "SNP_B")};
 
 // Names: no pair comes twice, and the columns share their names, but not row by row.
 bool pairs_names(const Layout& layout, std::size_t from, std::size_t to,

@@ -29,8 +29,9 @@ Dataset read_matrix_market(Text text, const InputOptions& options) {
   const std::string banner = lower_case(text.take_line());
   const auto says = [&](const char* word) { return banner.find(word) != banner.npos; };
   const bool is_list = says("coordinate"), is_pattern = says("pattern"), is_skew = says("skew");
-  const bool is_mirrored = says("symmetric") || says("hermitian");
+  const bool is_mirrored = is_skew || says("symmetric") || says("hermitian");
   if (says("complex")) throw InputError("the matrix holds complex numbers, not real ones");
+  if (!is_mirrored && !says("general")) throw InputError("the first line names no symmetry");
   Record record;
   if (!take_line(text, record, 2 + is_list)) throw InputError("the matrix's sizes are missing");
   const std::size_t n = number_in(record, 0, 1, row_limit.most);

@@ -54,6 +54,8 @@ TEST_CASE("a faulty Matrix Market file is refused") {
                  {market("coordinate real general", "900000 900000 0\n"), "limit"},
                  {market("array real symmetric", "3 2\n"), "not square"},
                  {market("coordinate complex general", "1 1 1\n1 1 1 1\n"), "complex"},
+                 {market("array real skew", "3 1\n1\n2\n3\n"), "not square"},
+                 {market("array real symetric", "1 1\n1\n"), "no symmetry"},
                  {market("array real general", ""), "sizes"}});
 }
 

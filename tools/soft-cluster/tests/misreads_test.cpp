@@ -120,6 +120,7 @@ TEST_CASE("dissimilarities are not taken for features") {
                 doubting);
   for (const char* text :
        {"x,y,v\n0,0,5\n0,1,2\n1,0,7\n1,1,4\n2,0,5\n2,1,6\n", "1.5,2,3\n4,9,6\n7,8,2\n",
+        "x,from,to,y\n1.5,0,5,2\n2.5,5,8,2\n1.5,8,20,3\n0.5,20,25,9\n7.5,25,27,1\n2.5,27,40,2\n",
         "kind,name,x\nu,a,1.5\nu,b,2\nu,c,7\nu,d,4\nu,e,5\nu,f,6\n"}) {
     CHECK_NOTHROW(read_text(text, doubting));
   }
