@@ -38,10 +38,16 @@ class Problem(NamedTuple):
 
     objects: _core.Input
     preparation: Preparation
+    takes_gaps: bool = False
+    """Whether it is a data frame of features, whose missing cells need no `allow_missing`."""
     has_gaps: bool = False
-    """Whether a data frame has missing cells, which need no `allow_missing`."""
     kept: Named = {}
     """Private attributes that the fitted estimator needs."""
+
+    @classmethod
+    def of_features(cls, X: Any, preparation: Preparation, rows: Any) -> Self:
+        """`rows` are those of X, prepared."""
+        return cls(_inputs.table(rows), preparation, _frames.is_frame(X), _inputs.has_gaps(X, rows))
 
 
 class SoftClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
@@ -164,7 +170,7 @@ class SoftClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
                 f" {_inputs.size_in_words(X)}. {self._advice_on_memory()}"
             ) from error
         results = found.get("best", found) | problem.kept
-        if _frames.is_frame(X):  # new rows may have gaps where the fitted ones had none
+        if problem.takes_gaps:  # new rows may have gaps where the fitted ones had none
             results["_model"] = _core.allowing_missing(results["_model"])
         self._store(results, problem.preparation)
         self._table = None

@@ -230,7 +230,7 @@ class FuzzyCMeans(SoftClusterer):
         preparation, rows = _preparation.plan(
             X, self.standardize, self.standardize_rows, keeps_units
         )
-        return Problem(_inputs.table(rows), preparation, _inputs.has_gaps(X, rows))
+        return Problem.of_features(X, preparation, rows)
 
     def _parameters(self, problem: Problem) -> Named:
         parameters = super()._parameters(problem)

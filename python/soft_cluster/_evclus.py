@@ -302,7 +302,7 @@ class EVCLUS(SoftClusterer):
         preparation, rows = _preparation.plan(
             X, self.standardize, self.standardize_rows, keeps_units
         )
-        return Problem(_inputs.table(rows), preparation, _inputs.has_gaps(X, rows), kept)
+        return Problem.of_features(X, preparation, rows)._replace(kept=kept)
 
     def _advice_on_collapse(self) -> str:
         return "A cluster is empty: no object has it as its best. Try fewer clusters."

@@ -136,6 +136,8 @@ def test_dissimilarities_are_matched_by_name(X: Any, truth: Any, names: Any) -> 
             assert_array_equal(copy.extend_dissimilarities(shuffled).labels(), truth)
         with pytest.raises(ValueError, match="fitted|expecting"):
             ev.predict(D.iloc[:, 1:])
+        with pytest.raises(ValueError, match="set allow_missing"):
+            ev.predict(D.mask(D > 15))
 
 
 def test_features_with_numbers_for_names(model: Any, X: Any, truth: Any, tmp_path: Path) -> None:
