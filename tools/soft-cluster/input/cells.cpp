@@ -13,8 +13,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array missing_words{""sv,    "na"sv,   "n/a"sv,  "#n/a"sv, "<na>"sv,
-                                   "nan"sv, "null"sv, "none"sv, "?"sv};
 constexpr std::array spaces{" "sv, "\u00A0"sv, "\u202F"sv};
 constexpr std::array thousands_marks{","sv, "."sv, "'"sv, " "sv, "\u00A0"sv, "\u202F"sv};
 constexpr std::array decorations{" "sv,      "\u00A0"sv, "%"sv, "$"sv, "\u20AC"sv,
@@ -95,9 +93,7 @@ Cell read_unmarked(std::string_view text, const InputOptions& options) {
   text = stripped(text, spaces);
   cell = read_local(text, decimal, options.decimal);
   if (cell.kind != Cell::text) return cell;
-  // SAS and Stata write a missing cell as . or .a to .z.
-  if (text.starts_with('.') && text.size() <= 2) return {};
-  if (text.size() <= 4 && is_among(lower_case(text), missing_words)) return {};
+  if (sc::marks_missing_number(text)) return {};
   text = stripped(text, decorations);
   const bool resembles_number =
       read_local(text, '.', true).is_numeric() || read_local(text, ',', true).is_numeric();

@@ -23,13 +23,13 @@ struct Column {
   void add(const Example& cell, const InputOptions& options);
 
   bool is_text() const { return n_text > n_numeric; }
-  bool has_fractions() const;
+  bool has_fractions() const { return sc::detail::has_fractions(values); }
   bool is_yes_or_no() const;
   // Judged by the first cells.
   std::size_t n_distinct() const;
   bool tells_rows_apart() const { return n_distinct() == first_cells.size(); }
   bool mostly_differs() const { return n_distinct() > 2 && 2 * n_distinct() > first_cells.size(); }
-  bool repeats() const;  // as categories do
+  bool repeats() const { return sc::texts_repeat(n_distinct(), first_cells.size()); }
 };
 
 // What a column is for, in the words that the summary gives for leaving it out.

@@ -8,8 +8,6 @@
 
 namespace tool {
 
-namespace sc = soft_clustering;
-
 // Shows Numbers to the library where they lie.
 class NumbersSource : public sc::MatrixSource<double> {
  public:

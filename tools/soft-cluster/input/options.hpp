@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <optional>
 #include <soft_clustering/json/model_columns.hpp>
+#include <soft_clustering/preparation/column_kinds.hpp>
 #include <string>
 #include <vector>
 
 namespace tool {
+
+namespace sc = soft_clustering;
 
 using soft_clustering::ModelColumns;
 using soft_clustering::name_key;

@@ -98,9 +98,9 @@ std::map<std::size_t, Factor> read_texts(const Layout& layout, const ColumnRoles
 // Feature f as numbers of categories: of the model's, or else of its own.
 void encode(const Factor& factor, const Column& column, std::size_t f, double* cells,
             const InputOptions& options, Dataset& data) {
-  if (!options.model && factor.levels.size() > most_categories) {
+  if (!options.model && factor.levels.size() > sc::most_categories) {
     throw InputError("the column ", in_quotes(factor.name), " has ", factor.levels.size(),
-                     " categories, more than the limit of ", most_categories,
+                     " categories, more than the limit of ", sc::most_categories,
                      ". Leave it out with --ignore");
   }
   data.categories.resize(data.values.columns);
@@ -159,7 +159,7 @@ Dataset read_table(const Layout& layout, const InputOptions& options) {
   for (auto& [j, factor] : factors) {
     if (j == roles.labels) {
       data.labels = std::move(factor);
-    } else if (options.keeps_text && factor.levels.size() <= most_categories) {
+    } else if (options.keeps_text && factor.levels.size() <= sc::most_categories) {
       data.factors.push_back(std::move(factor));
     }
   }
