@@ -31,7 +31,7 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
   /// What `model()` returns.
   using Model = CMWFModel<WeightFn, Scalar, Geometry>;
 
-  /// Each fit starts from the default weight, makes it crisper only if centres would merge, and
+  /// Each fit starts from the default weight, makes it crisper only if clusters would be lost, and
   /// sets outliers aside. With `init_centers` it does neither.
   explicit CMWFFuzzyCMeans(CMWFOptions options = {}, Geometry geometry = {})
       : CMWFFuzzyCMeans(std::move(options), Adaptive<WeightFn>(WeightFn{}), std::move(geometry)) {}
@@ -184,12 +184,16 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
     detail::require_weight_in_range<Scalar>(weight_, options_.noise_distance ? k + 1 : k);
     const std::vector<WeightFn> ladder =
         adapts_weight_ ? detail::crisper_weights(weight_) : std::vector<WeightFn>(1, weight_);
-    const Index n_safe = detail::count_safe_rungs(ladder, range.total, range.cols, k);
+    const double n = detail::count_rows(range, sample_weights);
+    const double safe_gain =
+        detail::gain_safe_for_noise(n, static_cast<double>(range.cols), static_cast<double>(k),
+                                    geometry_.traits().own_coordinates);
+    const Index n_safe = detail::count_safe_rungs(ladder, k, safe_gain);
     const auto step = [&](Index rung) {
       return rung == 0 ? step_ : detail::make_step<Scalar>(ladder[rung]);
     };
     const detail::CMWFPlan<Scalar> plan{options_,
-                                        {static_cast<Index>(ladder.size()), n_safe, step},
+                                        {static_cast<Index>(ladder.size()), n_safe, n, step},
                                         detail::share_geometry<Scalar>(geometry_),
                                         range.ranks.agree_on_seed(options_.random_state),
                                         sets_aside_outliers(),

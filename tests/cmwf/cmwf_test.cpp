@@ -84,7 +84,7 @@ TEST_CASE("extrapolation finds the plain iteration's optimum, sooner", "[cmwf]")
   const Points<double> points(source, {}, {false, true, Threads()});
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
   BlockScanner<double> scanner(points, *euclidean, std::nullopt);
-  const auto run = [&](bool extrapolate) {
+  const auto run = [&](Accelerator<double>&& accelerator) {
     double last = infinity;
     Monitor monitor([&](const sc::Progress& progress) {
       CHECK(progress.objective <= last * (1 + 1e-13));
@@ -92,10 +92,10 @@ TEST_CASE("extrapolation finds the plain iteration's optimum, sooner", "[cmwf]")
       return true;
     });
     // One centre too many, which makes the plain iteration slow.
-    return descend(scanner, make_step<double>(G1()), {rows_as_centers(points, {0, 1, 1500, 2999})},
-                   {10000, 1e-13, extrapolate}, monitor);
+    return descend(scanner, make_step<double>(G1()), {rows_as_centers(scanner, {0, 1, 1500, 2999})},
+                   {10000, 1e-13}, accelerator, monitor);
   };
-  const PrototypeRun<double> plain = run(false), fast = run(true);
+  const PrototypeRun<double> plain = run(Accelerator<double>()), fast = run(Momentum<double>());
   CHECK(fast.stop_reason == sc::StopReason::converged);
   CHECK(gap(fast.prototypes.centers, plain.prototypes.centers) < 1e-3);
   CHECK(2 * fast.n_iter < plain.n_iter);

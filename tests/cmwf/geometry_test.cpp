@@ -13,6 +13,7 @@ struct NaiveGeometry {
   std::string name;
   MatrixXd centers;
   std::vector<MatrixXd> covariances{};
+  VectorXd first_squares{};
 
   bool is_spherical() const { return name == "cosine" || name == "correlation"; }
 
@@ -47,7 +48,20 @@ struct NaiveGeometry {
     return d;
   }
 
+  /// Of each column, within the groups of rows that are nearest to each centre.
+  VectorXd squares_within(const MatrixXd& x, const VectorXd& weights) const {
+    const sc::Labels nearest = sc::detail::row_argmax<double>(-distances(x));
+    VectorXd squares = VectorXd::Zero(x.cols());
+    for (int j = 0; j < centers.rows(); ++j) {
+      const VectorXd w = (nearest.array() == j).select(weights, 0);
+      const Eigen::RowVectorXd mean = w.transpose().lazyProduct(x) / w.sum();
+      squares += (x.rowwise() - mean).cwiseAbs2().transpose().lazyProduct(w);
+    }
+    return squares;
+  }
+
   void iterate(const sc::AnyWeight& g, const MatrixXd& x, const VectorXd& weights, double noise) {
+    if (first_squares.size() == 0) first_squares = squares_within(x, weights);
     const MatrixXd u = memberships(g, x, noise);
     const auto scatter = [&](const VectorXd& w, const VectorXd& center) {
       const MatrixXd offsets = x.rowwise() - center.transpose();
@@ -65,8 +79,8 @@ struct NaiveGeometry {
       centers.row(j) = mean(w);
       if (name != "elliptic") continue;
       MatrixXd sums = scatter(w, centers.row(j));
-      sums.diagonal() += sc::geometry::Elliptic().ridge() * x.cols() / centers.rows() *
-                         scatter(weights, mean(weights)).diagonal();
+      sums.diagonal() +=
+          sc::geometry::Elliptic().ridge() * x.cols() / centers.rows() * first_squares;
       covariances.emplace_back(sums / w.sum());
     }
   }
@@ -219,6 +233,54 @@ TEST_CASE("cosine ignores a row's length, and correlation its offset too", "[cmw
   CHECK(on_simplex(in_geometry("cosine", 1).fit(MatrixXd{{1, 0}, {-1, 0}}).memberships()));
 }
 
+TEST_CASE("correlation takes missing cells", "[cmwf]") {
+  constexpr Index n = 300, d = 12;
+  Random random(0);
+  const Dataset data = datasets::blobs(n, d, 3, 0, 12);
+  MatrixXd x = with_missing_cells(data.x, 0.2, random);
+  x = (x.colwise() + VectorXd(100 * datasets::normal(n, 1, random))).eval();
+  sc::CMWFOptions options{.tol = 1e-14, .random_state = 0, .allow_missing = true};
+  auto fcm = sc::CMWFFuzzyCMeans(options, sc::weights::G1(), sc::geometry::Correlation()).fit(x);
+  CHECK(sc::adjusted_rand_index(fcm.labels(), data.labels) > 0.97);
+  CHECK(fcm.predict_proba(x) == fcm.memberships());
+  CHECK(gap(fcm.centers().rowwise().norm(), VectorXd::Ones(3)) < 1e-14);
+  CHECK(gap(fcm.centers().rowwise().sum(), VectorXd::Zero(3)) < 1e-14);
+
+  // The objective, and its gradient, from each row's z-scores over the cells that it has.
+  double objective = 0;
+  MatrixXd gradient = MatrixXd::Zero(3, d);
+  for (Index i = 0; i < n; ++i) {
+    const auto is_known = !x.row(i).array().isNaN();
+    const auto count = static_cast<double>(is_known.count());
+    const auto known = [&](const Eigen::RowVectorXd& row) -> Eigen::RowVectorXd {
+      return is_known.select(row, 0);
+    };
+    const Eigen::RowVectorXd row =
+        known(x.row(i).array() - known(x.row(i)).sum() / count).normalized() * std::sqrt(count / d);
+    for (Index j = 0; j < 3; ++j) {
+      const double weight = std::pow(fcm.memberships()(i, j), 2) * d / count;
+      objective += weight * known(fcm.centers().row(j) - row).squaredNorm() / 2;
+      gradient.row(j) += weight * known(fcm.centers().row(j) - row);
+    }
+  }
+  CHECK(fcm.objective() == Approx(objective).epsilon(1e-9));
+  for (Index j = 0; j < 3; ++j) {  // it has no part along the sphere
+    const Eigen::RowVectorXd centred = gradient.row(j).array() - gradient.row(j).mean();
+    CHECK(gap(centred, centred.dot(fcm.centers().row(j)) * fcm.centers().row(j)) < 1e-4);
+  }
+  CHECK(sc::silhouette(x, fcm) > 0.5);
+  CHECK(sc::xie_beni(x, fcm) < 0.2);
+
+  x.row(7).setConstant(missing);
+  CHECK(gap(fcm.fit(x).memberships().row(7), MatrixXd::Constant(1, 3, 1.0 / 3)) < 1e-12);
+  x(7, 2) = x(7, 5) = 4;
+  CHECK_THROWS_WITH(fcm.fit(x), says("row 7 is constant"));
+  x(7, 3) = 1;
+  CHECK_THROWS_WITH(in_geometry("correlation").fit(x), says("allow_missing"));
+  x(7, 4) = infinity;
+  CHECK_THROWS_WITH(fcm.fit(x), says("row 7, column 4"));
+}
+
 TEST_CASE("a geometry refuses by name what it cannot measure", "[cmwf]") {
   MatrixXd x = datasets::blobs(GENERATE(100, 9000), 3, 3).x;
   const auto fitted = in_geometry("cosine").fit(x);
@@ -229,7 +291,7 @@ TEST_CASE("a geometry refuses by name what it cannot measure", "[cmwf]") {
   CHECK_THROWS_WITH(in_blocks.fit_in_blocks(x), says("row 70 is all zeros"));
   CHECK_THROWS_WITH(fitted.predict(x), says("row 70 is all zeros"));
   x(70, 1) = missing;
-  for (const char* name : {"cosine", "correlation", "elliptic"}) {
+  for (const char* name : {"cosine", "elliptic"}) {
     auto fcm = sc::make_fuzzy_c_means({.allow_missing = true}, {.geometry = name});
     CHECK_THROWS_WITH(fcm.fit(x), says("row 70, column 1") && says("takes no missing cells"));
     CHECK_NOTHROW(fcm.fit(x.topRows(70)));
@@ -254,6 +316,19 @@ TEST_CASE("ellipses follow thin clusters, in any units and beside a constant col
   other << 1e9 * data.x.col(0), VectorXd::Constant(900, 0.1), 1e-3 * data.x.col(1);
   CHECK(gap(in_geometry("elliptic").fit(other).memberships(), fcm.memberships()) < 1e-2);
   CHECK(in_geometry<float>("elliptic").fit(other).labels() == data.labels);
+}
+
+TEST_CASE("the ridge follows the spread within clusters, however far apart they are", "[cmwf]") {
+  Random random(GENERATE(0, 1, 2));
+  const double apart = GENERATE(1e3, 1e7);
+  const Dataset two = datasets::blobs(MatrixXd{{0, 0}, {apart, 0}}, {300, 300}, 1, random);
+  for (const MatrixXd& covariance : in_geometry("elliptic", 2).fit(two.x).covariances()) {
+    CHECK(gap(covariance, MatrixXd::Identity(2, 2)) < 0.3);
+  }
+  Dataset four = datasets::blobs(MatrixXd{{0, 0}, {0, 3}, {0, 50}, {0, 53}}, {200, 200, 200, 200},
+                                 0.3, random);
+  four.x.col(0) *= 5 / 0.3;
+  CHECK(in_geometry("elliptic", 4).fit(four.x).labels() == four.labels);
 }
 
 TEST_CASE("a column of large noise does not lead ellipses astray", "[cmwf]") {

@@ -134,7 +134,7 @@ TEST_CASE("looking ahead survives a row beyond the range of float", "[cmwf]") {
   CHECK(sc::adjusted_rand_index(fcm.labels(), data.labels) > 0.99);
 }
 
-TEST_CASE("a row's rivals are its nearest clusters, and the others act as one", "[cmwf]") {
+TEST_CASE("a row keeps its nearest centres, and the others act as one", "[cmwf]") {
   using namespace sc::detail;
   constexpr Index n = 70, k = 150, first_offer = 5;
   Random random(0);
@@ -166,15 +166,16 @@ TEST_CASE("a row's rivals are its nearest clusters, and the others act as one", 
   CHECK_FALSE(tail_exponent(make_step<double>(sc::weights::G6())));
 }
 
-TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", "[cmwf]") {
+TEST_CASE("incremental sums are those of a naive iteration while centres travel", "[cmwf]") {
   using namespace sc::detail;
   constexpr Index k = 40;
   const MatrixXd x = datasets::blobs(900, 21, k, 0, 5).x;
   const StridedSource<double> source(x);
   const Points<double> points(source, {}, {false, true, Threads()});
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
-  const FloatRows rows = float_copy(BlockScanner<double>(points, *euclidean, std::nullopt));
-  const sc::weights::G1 weight(1.01);  // so crisp that rows give nothing beyond their rivals
+  const FloatRows rows = float_copy(BlockScanner<double>(points, *euclidean, std::nullopt),
+                                    std::vector<double>(21, 1));
+  const sc::weights::G1 weight(1.01);  // so crisp that rows give nothing beyond their nearest few
   const MembershipStep<double> step = make_step<double>(weight);
   const MatrixXd table = rows.by_rows.cast<double>().transpose();
   const auto iterate = [&](const MatrixXd& centers) {
@@ -182,15 +183,15 @@ TEST_CASE("a contest keeps the sums of a naive iteration while centres travel", 
   };
   const MatrixXd start = iterate(table.topRows(k)).centers;
   at_every_vector_size([&] {
-    Contest<double> contest(rows, step, start.transpose().cast<float>());
+    IncrementalSums<double> sums(rows, step, start.transpose().cast<float>());
     for (Index j = 0; j < 3; ++j) {  // each goes most of the way to another cluster
-      contest.move(j, 0.8F * (contest.centers().col(k - 1 - j) - contest.centers().col(j)));
-      CHECK(contest.catch_up(true) < 1);
+      sums.move(j, 0.8F * (sums.centers().col(k - 1 - j) - sums.centers().col(j)));
+      CHECK(sums.catch_up(true) < 1);
     }
-    MatrixXd centers = contest.centers().cast<double>().transpose();
+    MatrixXd centers = sums.centers().cast<double>().transpose();
     const MatrixXd expected = iterate(centers).centers;
     for (Index j = 0; j < k; ++j) {
-      centers.row(j) += (contest.share(j) * contest.pull(j)).cast<double>().transpose();
+      centers.row(j) += (sums.share(j) * sums.pull(j)).cast<double>().transpose();
     }
     CHECK(gap(centers, expected) < 1e-3);
   });
@@ -210,16 +211,16 @@ TEST_CASE("looking ahead takes fewer iterations than momentum", "[cmwf]") {
       const Points<double> points(source, {}, {false, true, Threads()});
       BlockScanner<double> scanner(points, *euclidean, std::nullopt);
       Random random(0);
-      const Prototypes<double> start{search_many_clusters(scanner, 130, 1, random)};
+      const Prototypes<double> start{k_means_centers(scanner, 130, 1, random)};
       Monitor monitor;
-      const auto run = [&](const LookAhead<double>& look_ahead) {
-        return descend(scanner, step, start, {300, 1e-8, true}, monitor, {look_ahead});
+      const auto run = [&](const Prototypes<double>& from, const DescentRules<double>& rules,
+                           auto accelerator) {
+        return descend(scanner, step, from, rules, accelerator, monitor);
       };
-      const PrototypeRun<double> plain = run({});
+      const PrototypeRun<double> plain = run(start, {300, 1e-8}, Momentum<double>());
       const PrototypeRun<double> fast =
-          run(look_ahead_among_rivals(scanner, true, step, 130, 1e-8));
-      const PrototypeRun<double> further =
-          descend(scanner, step, fast.prototypes, {10, 0, false}, monitor);
+          run(start, {300, 1e-8}, LookAhead<double>(scanner, step, 130, 1e-8));
+      const PrototypeRun<double> further = run(fast.prototypes, {10, 0}, Accelerator<double>());
       CHECK(further.objective == Approx(fast.objective).epsilon(2e-8));
       CHECK(3 * fast.n_iter < 2 * plain.n_iter);
       with_momentum += plain.objective;
@@ -237,7 +238,7 @@ TEST_CASE("looking ahead declines in a collapse, where the far rows pull most", 
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
   BlockScanner<double> scanner(points, *euclidean, std::nullopt);
   Random random(0);
-  const Prototypes<double> start{search_many_clusters(scanner, 130, 1, random)};
+  const Prototypes<double> start{k_means_centers(scanner, 130, 1, random)};
   const auto guesses = [&](double m) {
     const MembershipStep<double> step = make_step<double>(sc::weights::G1(m));
     const MatrixXd updated = update_prototypes(scanner, *euclidean, step, start).prototypes.centers;
@@ -251,27 +252,26 @@ TEST_CASE("looking ahead declines in a collapse, where the far rows pull most", 
 TEST_CASE("only a slow run looks ahead, and a futile one ends", "[cmwf]") {
   using namespace sc::detail;
   const auto euclidean = share_geometry<double>(sc::geometry::Euclidean());
-  const MembershipStep<double> step = make_step<double>(sc::weights::G1(1.5));
-  const auto run = [&](const MatrixXd& x, DescentAids<double> aids) {
+  const MembershipStep<double> step = make_step<double>(sc::weights::G1(1.1));
+  const auto run = [&](const MatrixXd& x, bool looks_ahead, const DescentRules<double>& rules) {
     const StridedSource<double> source(x);
     const Points<double> points(source, {}, {false, true, Threads()});
     BlockScanner<double> scanner(points, *euclidean, std::nullopt);
     Random random(0);
     Monitor monitor;
-    return descend(scanner, step, {search_many_clusters(scanner, 40, 1, random)}, {300, 1e-8, true},
-                   monitor, std::move(aids));
+    Momentum<double> momentum;
+    LookAhead<double> look_ahead(scanner, step, 64, rules.tol);
+    return descend(scanner, step, {k_means_centers(scanner, 64, 1, random)}, rules,
+                   looks_ahead ? static_cast<Accelerator<double>&>(look_ahead) : momentum, monitor);
   };
-  Index asked = 0;
-  const LookAhead<double> declining{6, false, [&](const MatrixXd&, const MatrixXd*) {
-                                      ++asked;
-                                      return std::optional<Guess<double>>();
-                                    }};
-  CHECK(run(datasets::blobs(2000, 4, 40, 0, 7).x, {declining}).n_iter > 3);
-  CHECK(asked == 0);
-  const MatrixXd overlapping = datasets::blobs(2000, 4, 40, 0, 1).x;
-  CHECK(run(overlapping, {declining}).n_iter > 16);
-  CHECK(asked == 1);
+  const DescentRules<double> usual{300, 1e-8};
+  const MatrixXd apart = datasets::blobs(2000, 32, 64, 0, 7).x;
+  const PrototypeRun<double> quick = run(apart, true, usual);
+  CHECK(quick.n_iter > 3);
+  CHECK(quick.prototypes.centers == run(apart, false, usual).prototypes.centers);
+  const MatrixXd overlapping = datasets::blobs(2000, 32, 64, 0, 4).x;
+  CHECK(run(overlapping, true, usual).n_iter < run(overlapping, false, usual).n_iter);
 
   const auto second_time = [count = 0](const Prototypes<double>&) mutable { return ++count == 2; };
-  CHECK(run(overlapping, {.is_futile = second_time}).n_iter == 16);
+  CHECK(run(overlapping, false, {300, 1e-8, second_time}).n_iter == 16);
 }

@@ -233,7 +233,7 @@ TEST_CASE("a scan prefers a fit that has not collapsed", "[metrics]") {
 }
 
 TEST_CASE("a scan uses one weight for all K", "[metrics]") {
-  const MatrixXd x = datasets::blobs(300, 40, 3).x;
+  const MatrixXd x = datasets::blobs(300, 150, 3).x;
   const auto scan = sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 0}), x, 2, 5);
   REQUIRE(scan.best.weight().m() < 2);
   for (const sc::ScanRow& row : scan.rows) {

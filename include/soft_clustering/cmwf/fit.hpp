@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "soft_clustering/cmwf/optimise/nearby_iteration.hpp"
+#include "soft_clustering/cmwf/optimise/look_ahead.hpp"
 #include "soft_clustering/cmwf/predictor.hpp"
 #include "soft_clustering/cmwf/start/scaled_columns.hpp"
 #include "soft_clustering/cmwf/start/start_finder.hpp"
@@ -58,29 +58,22 @@ class CMWFFit {
     // Where the result is the sample's memberships, `assign` sees in passing whether centres
     // merged.
     const bool in_passing = &sample.points() == &points_ && !sample.has_noise();
-    // Centres that the sample kept apart may still merge on all rows. Then the weight moves on.
-    for (Index rung = 0;; ++rung) {
-      const bool follows_collapse = rung > 0;
-      FencedStart<T> start = finder.find_start(rung, plan_.sets_aside_outliers);
-      finder.set_aside_outliers(start);
-      finder.learn_shapes(start);
-      rung = start.rung;
+    // Centres may merge although the chosen weight promised to keep them. Then it moves on.
+    for (Start<T> start = finder.first_start(plan_.sets_aside_outliers);;) {
+      const Index rung = start.rung;
       const MembershipStep<T> step = plan_.ladder.step(rung);
-      bool futile = false;
       const auto will_start_again = [&](const Prototypes<T>& prototypes) {
-        futile = merged(sample, step, prototypes) && finder.allows(rung + 1);
-        return futile;
+        return merged(sample, step, prototypes) && finder.rung_after(rung);
       };
-      PrototypeRun<T> run =
-          optimise(sample, step, std::move(start), follows_collapse, will_start_again);
-      if (futile) continue;
+      PrototypeRun<T> run = optimise(sample, step, std::move(start), will_start_again);
       const Occupancy occupancy = find_occupancy(table_, run.prototypes);
       number_clusters(occupancy, run.prototypes);
       const bool collapsed =
           occupancy.has_empty_cluster() || (!in_passing && merged(sample, step, run.prototypes));
-      if (collapsed && finder.allows(rung + 1)) continue;
       CMWFOutcome<T> outcome = assign(step, std::move(run), rung, collapsed, in_passing);
-      if (!outcome.collapsed || !finder.allows(rung + 1)) return outcome;
+      const std::optional<Index> next = outcome.collapsed ? finder.rung_after(rung) : std::nullopt;
+      if (!next) return outcome;
+      start = finder.start_at(*next);
     }
   }
 
@@ -91,27 +84,24 @@ class CMWFFit {
 
   SharedGeometry<T> round_geometry(const Sample<T>& sample) const {
     if (!table_.geometry().traits().learns_shapes) return plan_.geometry;
-    return share_geometry<T>(ScaledColumns<T>(sample.points()));
+    return share_geometry<T>(ScaledColumns<T>(column_spreads(sample.points())));
   }
 
-  /// Among many clusters, one pair merges after another for long, so the first ends the run.
   PrototypeRun<T> optimise(const BlockScanner<T>& sample, const MembershipStep<T>& step,
-                           FencedStart<T> start, bool follows_collapse,
+                           Start<T> start,
                            const std::function<bool(const Prototypes<T>&)>& will_start_again) {
-    // From given centres, users expect the optimum that the textbook iteration reaches.
-    const DescentRules rules{options_.max_iter, options_.tol, !options_.init_centers};
-    const bool whole = context_.samples_all_rows;
-    const Index k = options_.n_clusters;
-    DescentAids<T> aids{look_ahead_among_rivals(whole ? sample : table_, whole, step, k, rules.tol),
-                        std::move(start.first_update)};
-    // A run that follows a collapse is slow too. Its first update lets it look ahead safely.
-    if (follows_collapse && aids.first_update && aids.look_ahead.guess) {
-      aids.look_ahead.at_once = true;
+    DescentRules<T> rules{options_.max_iter, options_.tol};
+    if (options_.init_centers) {  // users expect the optimum that the textbook iteration reaches
+      Accelerator<T> none;
+      return descend(table_, step, std::move(start.prototypes), rules, none, context_.monitor);
     }
-    const bool may_start_again = plan_.ladder.size > 1 && !options_.init_centers;
-    if (k >= many_clusters && may_start_again) aids.is_futile = will_start_again;
-    return descend(table_, step, std::move(start.prototypes), rules, context_.monitor,
-                   std::move(aids));
+    const Index k = options_.n_clusters;
+    // Among many clusters, one pair merges after another for long, so the first ends the run.
+    if (k >= many_clusters && plan_.ladder.size > 1) rules.is_futile = will_start_again;
+    LookAhead<T> look_ahead(context_.samples_all_rows ? sample : table_, step, k, rules.tol);
+    if (context_.samples_all_rows) look_ahead.hurry(start.prototypes.centers);
+    return descend(table_, step, std::move(start.prototypes), rules, look_ahead, context_.monitor,
+                   std::move(start.first_update));
   }
 
   bool merged(BlockScanner<T>& sample, const MembershipStep<T>& step,

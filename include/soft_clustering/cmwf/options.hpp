@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -23,8 +24,8 @@ struct CMWFOptions {
   /// The most iterations of the final run.
   Index max_iter = 300;
 
-  /// Independent starts. Each is also improved by moving single centres, and on large inputs all
-  /// of that happens on a sample.
+  /// How hard to search for the start: the search ends after this many tries in a row that gain
+  /// little. On large inputs it runs on a sample.
   Index n_init = 2;
 
   /// A run ends when the objective falls by less than this fraction. 0 runs all of max_iter.
@@ -97,6 +98,15 @@ void check_input(const MatrixSource<Scalar>& X, const RowRange& range,
     }
   });
   if (weighted && ranks.total(weights.sum()) == 0) refuse("all sample weights are zero");
+}
+
+/// How many rows those of all ranks stand for: one of weight 3 for three, a lighter one for itself,
+/// and one of weight 0 for none.
+inline double count_rows(const RowRange& range, const Eigen::VectorXd& weights) {
+  double count = 0;
+  for (const double weight : weights) count += weight > 0 ? std::max(weight, 1.0) : 0;
+  count = range.ranks.total(count);
+  return count > 0 ? count : static_cast<double>(range.total);
 }
 
 }  // namespace detail

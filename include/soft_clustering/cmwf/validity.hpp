@@ -63,6 +63,7 @@ double xie_beni_in(const Predictor<T>& model, const MatrixSource<T>& X, const Ma
 
 /// n x K: the summed dissimilarity from each row to each cluster's rows. It is the geometry's
 /// distance from that cluster, were it centred on the other row, and the root of that if squared.
+/// Where the other row has no cell, the cluster's own centre stands in.
 template <class T>
 Eigen::MatrixXd summed_dissimilarities(const Predictor<T>& model, BlockScanner<T>& scanner,
                                        const Labels& labels) {
@@ -75,8 +76,12 @@ Eigen::MatrixXd summed_dissimilarities(const Predictor<T>& model, BlockScanner<T
     const Index count = std::min(chunk, n - first);
     Prototypes<T> others =
         take_clusters(model.prototypes(), {&labels[first], &labels[first] + count});
-    others.centers = points.frame().enter(
-        converted<T>(gather_rows(points.source(), points.range(), all_indices(count, first))));
+    const Matrix<T> cells =
+        converted<T>(gather_rows(points.source(), points.range(), all_indices(count, first)));
+    const Matrix<T> entered = points.frame().enter(cells);
+    for (Index e = 0; e < cells.size(); ++e) {
+      if (!is_nan(cells(e))) others.centers(e) = entered(e);
+    }
     scanner.scan(others, [&](const auto& block) {
       for (Index row = 0; row < block.rows; row += panel_rows<T>) {
         const Index height = std::min(panel_rows<T>, block.rows - row);

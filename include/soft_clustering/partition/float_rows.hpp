@@ -72,6 +72,24 @@ struct FloatRows {
     return centers.transpose().template cast<T>() * static_cast<T>(unit);
   }
 
+  /// Noise with the same values: `count` rows of weight 1, evenly spaced by weight, and then each
+  /// column in an order of its own.
+  FloatRows shuffled(Index count, Random& random) const {
+    Matrix<float> cells(count, d);
+    const double spacing = sum(weights) / static_cast<double>(count);
+    double running = weights[0];
+    for (Index s = 0, i = 0; s < count; ++s) {
+      while (i + 1 < n && running < (static_cast<double>(s) + 0.5) * spacing)
+        running += weights[++i];
+      cells.row(s) = by_rows.col(i);
+    }
+    for (Index f = 0; f < d; ++f) {
+      for (Index s = count - 1; s > 0; --s) std::swap(cells(s, f), cells(random.below(s + 1), f));
+    }
+    return {std::vector<double>(count, 1), d, [&](Index s, Index f) { return cells(s, f); },
+            threads};
+  }
+
   Index n_panels() const { return panels.span().count; }
 
   /// Into how many runs of panels to cut work on all rows.

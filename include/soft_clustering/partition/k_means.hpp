@@ -32,9 +32,9 @@ class KMeansSearch {
     double least = std::numeric_limits<double>::max();
     for (Index round = 0, failures = 0; round <= most_rounds; ++round) {
       if (round > 0) split_costliest();
-      lloyd_.settle(1, 0);
+      lloyd_.iterate();
       merge_down();
-      lloyd_.settle(2, 0);
+      if (lloyd_.iterate()) lloyd_.iterate();
       const double inertia = lloyd_.inertia();
       failures = inertia < (1 - slight / static_cast<double>(k_)) * least ? 0 : failures + 1;
       lloyd_.move_to_means();
@@ -118,6 +118,17 @@ class KMeansSearch {
   Lloyd lloyd_;
 };
 
+/// The share of the rows' scatter about their mean that lies between K quickly found clusters.
+inline double explained_share(const FloatRows& rows, Index k, Random& random) {
+  const auto inertia = [&](Index count) {
+    Lloyd lloyd(rows, count);
+    lloyd.add(KMeansSearch(rows, count, random).best_centers(0));
+    return lloyd.inertia();
+  };
+  const double whole = inertia(1);
+  return whole > 0 ? 1 - inertia(k) / whole : 0;
+}
+
 struct KMeansOptions {
   std::vector<double> weights{};  // n, at least 0 and not all 0; none if all are 1
   std::uint64_t seed = 0;
@@ -144,9 +155,13 @@ inline KMeansResult run_lloyd(const FloatRows& rows, const Matrix<float>& center
                               const KMeansOptions& options) {
   Lloyd lloyd(rows, centers.cols());
   lloyd.add(centers);
-  lloyd.settle(options.max_iter, options.tol);
+  double inertia = lloyd.inertia();
+  for (Index done = 0; done < options.max_iter && lloyd.iterate(); ++done) {
+    const double before = std::exchange(inertia, lloyd.inertia());
+    if (before - inertia <= options.tol * inertia) break;
+  }
   return {Eigen::Map<const Labels>(lloyd.labels().data(), rows.n),
-          rows.leave<float>(lloyd.centers()), lloyd.inertia() * rows.unit * rows.unit};
+          rows.leave<float>(lloyd.centers()), inertia * rows.unit * rows.unit};
 }
 
 /// K clusters of a finite n x d table, or as many as it has distinct rows of weight.

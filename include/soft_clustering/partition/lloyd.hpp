@@ -5,6 +5,7 @@
 #include <cassert>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,7 @@ struct TransferRows {
   };
 
   template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(const FloatRows& rows, const std::vector<Transfer>& listed,
+  SOFT_CLUSTERING_INLINE static void run(const FloatRows& rows, std::span<Transfer> listed,
                                          double* sums) {
     const Index d = rows.d;
     for (const auto& [i, from, to] : listed) {
@@ -59,6 +60,8 @@ class Lloyd {
         centers_(rows.d, 0),
         nearest_(rows.cycles_for_scan(k) > cycles_for_nearest(rows.d) ? rows.n : 0),
         labels_(rows.n, -1),
+        summed_(labels_),
+        transfers_(rows.n),
         distances_(rows.n, std::numeric_limits<float>::max()) {}
 
   Index size() const { return centers_.cols(); }
@@ -69,7 +72,9 @@ class Lloyd {
   const std::vector<int>& labels() const { return labels_; }
 
   /// Σ weight times squared distance, at the last assignment of rows.
-  double inertia() const { return inertia_; }
+  double inertia() const {
+    return std::transform_reduce(distances_.begin(), distances_.end(), rows_.weights.begin(), 0.0);
+  }
 
   /// n: the terms of that sum.
   std::vector<double> row_costs() const {
@@ -78,7 +83,7 @@ class Lloyd {
     return costs;
   }
 
-  /// K: the weight of each cluster's rows.
+  /// K: the weight of each cluster's rows, at the last move to the means.
   std::vector<double> cluster_weights() const {
     std::vector<double> weights(size());
     for (Index j = 0; j < size(); ++j) weights[j] = counts_[j] > 0 ? sums_(rows_.d, j) : 0;
@@ -103,6 +108,7 @@ class Lloyd {
 
   /// Moves each centre whose rows have changed to their mean.
   void move_to_means() {
+    update_sums();
     for (Index j = 0; j < size(); ++j) {
       const double weight = sums_(rows_.d, j);
       if (std::exchange(changed_[j], 0) == 0 || counts_[j] == 0 || weight <= 0) continue;
@@ -111,21 +117,20 @@ class Lloyd {
     }
   }
 
-  /// Iterates until the inertia falls by no more than the share `tol`.
-  void settle(Index max_iter, double tol) {
-    for (Index done = 0; done < max_iter; ++done) {
-      const double before = inertia_;
-      move_to_means();
-      reseed_empty();
-      if (!any_moved()) return;
-      assign(take_drifted(centers_, drift_share * inertia_ / sum(rows_.weights), as_offered_));
-      if (before - inertia_ <= tol * inertia_) return;
-    }
+  /// One iteration. Returns whether any centre has moved.
+  bool iterate() {
+    move_to_means();
+    reseed_empty();
+    if (!any_moved()) return false;
+    const double radius = nearest_.empty() ? 0 : inertia() / sum(rows_.weights);
+    assign(take_drifted(centers_, drift_share * radius, as_offered_));
+    return true;
   }
 
   /// Cluster j becomes part of cluster groups[j]. The groups are numbered as they first appear.
+  /// The centres must be at their means.
   void merge(const std::vector<int>& groups) {
-    assert(std::ssize(groups) == size());
+    assert(std::ssize(groups) == size() && summed_ == labels_);
     Index count = 0;
     for (Index j = 0; j < size(); ++j) {
       const Index to = groups[j];
@@ -143,12 +148,12 @@ class Lloyd {
     }
     for (Matrix<float>* all : {&centers_, &as_offered_}) all->conservativeResize(rows_.d, count);
     for (int& label : labels_) label = groups[label];
+    summed_ = labels_;
     rows_.threads.for_each(std::ssize(nearest_), n_nearest * n_nearest,
                            [&](Index i) { nearest_[i].renumber(groups, count); });
     counts_.resize(count);
     changed_.resize(count);
     moved_.resize(count);
-    inertia_ = std::numeric_limits<double>::max();
   }
 
  private:
@@ -177,7 +182,6 @@ class Lloyd {
     const bool moved = any_moved();
     if (moved && nearest_.empty()) offered = all_indices(size());
     const Matrix<float> centers = take_centers(centers_, offered);
-    const std::vector<int> before = labels_;
     const double cycles = rows_.cycles_for_scan(centers.cols()) +
                           (nearest_.empty() ? 0 : cycles_for_nearest(rows_.d));
     rows_.threads.run(rows_.n_panels(), rows_.tasks(cycles), [&](const Task& task) {
@@ -188,7 +192,6 @@ class Lloyd {
       }
     });
     std::fill(moved_.begin(), moved_.end(), 0);
-    update_sums(before);
   }
 
   /// `centers` are all those from number `lowest` on. The distances from the others still hold.
@@ -224,24 +227,23 @@ class Lloyd {
     }
   }
 
-  void update_sums(const std::vector<int>& before) {
-    std::vector<TransferRows::Transfer> transfers;
-    double inertia = 0;
-    for (Index i = 0; i < rows_.n; ++i) {
-      inertia += rows_.weights[i] * distances_[i];
-      if (before[i] != labels_[i] && rows_.weights[i] > 0) {
-        transfers.push_back({i, before[i], labels_[i]});
-      }
+  /// Transfers the rows whose cluster has changed since the last call.
+  void update_sums() {
+    Index count = 0;
+    for (Index i = 0; i < rows_.n; ++i) {  // without a branch, which would often be mispredicted
+      transfers_[count] = {i, summed_[i], labels_[i]};
+      count += (summed_[i] != labels_[i]) & (rows_.weights[i] > 0);
     }
-    inertia_ = inertia;
-    for (const auto& [row, from, to] : transfers) {
+    summed_ = labels_;
+    const auto listed = std::span(transfers_).first(count);
+    for (const auto& [row, from, to] : listed) {
       ++counts_[to];
       changed_[to] = 1;
       if (from < 0) continue;
       --counts_[from];
       changed_[from] = 1;
     }
-    simd::dispatch<TransferRows>(rows_, transfers, sums_.data());
+    simd::dispatch<TransferRows>(rows_, listed, sums_.data());
   }
 
   const FloatRows& rows_;
@@ -253,8 +255,9 @@ class Lloyd {
   std::vector<std::uint8_t> moved_;      // K: whether its distances are out of date
   std::vector<NearestCenters> nearest_;  // n, or none if measuring all centres is quicker
   std::vector<int> labels_;
+  std::vector<int> summed_;  // the labels as `sums_` and `counts_` have them
+  std::vector<TransferRows::Transfer> transfers_;
   std::vector<float> distances_;
-  double inertia_ = 0;
 };
 
 }  // namespace soft_clustering::detail

@@ -1,6 +1,7 @@
 // The fits of c-means in a scan, and how they are judged.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -16,7 +17,8 @@ inline void standardise_columns(Eigen::MatrixXd& rows) {
   for (Index f = 0; f < rows.cols(); ++f) orthonormalise(column(rows, f), rows, 0);
 }
 
-/// Each fit starts from the crispest weight that any has needed, so that the rows compare.
+/// Each K is first fitted under a weight of its own. Then the rows are brought to one weight, so
+/// that they compare: that of the best K, whose row is thus that of a plain fit.
 template <class Estimator, class Scalar = typename decltype(Estimator::Model::centers)::Scalar>
 class CMeansTrials {
  public:
@@ -26,28 +28,20 @@ class CMeansTrials {
         X_(X),
         drawn_(JudgedSample::draw(X.rows(), range)),
         how_{.max_objects = static_cast<Index>(drawn_.size()),
-             .n_threads = prototype_->options().n_threads},
-        max_iter_(prototype_->options().max_iter),
+             .n_threads = prototype_.options().n_threads},
+        max_iter_(prototype_.options().max_iter),
         hurries_(X.rows() >= many_rows && max_iter_ > enough_to_judge) {}
 
   Estimator fit(Index k) {
-    auto options = prototype_->options();
+    auto options = prototype_.options();
     options.n_clusters = k;
     options.max_iter = hurries_ ? enough_to_judge : max_iter_;
-    if (k <= last_)
-      return prototype_->with_options(options).with_weight(prototype_->weight()).fit(X_);
-    Estimator fitted = prototype_->with_options(std::move(options)).fit(X_);
-    last_ = k;
-    // The crisper a weight, the nearer g(1/2) is to 1/2.
-    if (prototype_->adapts_weight() &&
-        fitted.weight().value(0.5) > prototype_->weight().value(0.5)) {
-      prototype_.emplace(fitted.options(), Adaptive(fitted.weight()), fitted.geometry());
-      first_current_ = k;
-    }
-    return fitted;
+    Estimator own = prototype_.with_options(std::move(options));
+    return crispness_.contains(k) ? own.with_weight(leader_->weight).fit(X_)
+                                  : std::move(own).fit(X_);
   }
 
-  bool is_outdated(Index k) const { return k < first_current_; }
+  bool is_outdated(Index k) const { return crispness_.at(k) != leader_->weight.value(0.5); }
 
   /// From now on, fits run to their end. Returns whether those so far were cut short.
   bool stop_hurrying() { return std::exchange(hurries_, false); }
@@ -68,37 +62,49 @@ class CMeansTrials {
     ScanRow row = judged.row_for(fitted, widths);
     row.objective = fitted.objective();
     row.xie_beni = soft_clustering::xie_beni(X_, fitted, how_);
+    const bool is_new =
+        crispness_.insert_or_assign(row.n_clusters, fitted.weight().value(0.5)).second;
+    const std::pair rank(!row.collapsed, row.score);
+    if (is_new && (!leader_ || rank > leader_->rank))
+      leader_.emplace(Leader{rank, fitted.weight()});
     return row;
   }
 
   bool has_structure(Index /*best*/) { return sample().is_clumped(); }
 
  private:
+  /// The best of the rows under their own weights.
+  struct Leader {
+    std::pair<bool, double> rank;
+    decltype(Estimator::Model::weight) weight;
+  };
+
   /// A wrong K converges slowly. On so many rows that is most of a scan's time, although after a
   /// few iterations from the sample's optimum its silhouette hardly moves.
   static constexpr Index many_rows = 30'000, enough_to_judge = 12;
 
   void draw_sample() {
-    const auto geometry = share_geometry<Scalar>(prototype_->geometry());
+    const auto geometry = share_geometry<Scalar>(prototype_.geometry());
     const RowRange range(X_);
     Eigen::MatrixXd prepared = gather_rows(PreparedRows<Scalar>(X_, *geometry), range, drawn_);
     // A geometry that learns shapes heeds no column's unit.
     if (geometry->traits().learns_shapes) standardise_columns(prepared);
     const FeatureObjects objects(
         std::move(prepared),
-        {Metric::euclidean, prototype_->options().allow_missing, Threads(how_.n_threads)});
+        {Metric::euclidean, prototype_.options().allow_missing, Threads(how_.n_threads)});
     sample_.emplace(objects, drawn_, how_.n_threads);
-    if (!is_euclidean(prototype_->geometry()))
+    if (!is_euclidean(prototype_.geometry()))
       features_ = converted<Scalar>(gather_rows(X_, range, sample_->rows()));
   }
 
-  std::optional<Estimator> prototype_;  // always there; a user's weight may not be assignable
+  Estimator prototype_;
   const MatrixSource<Scalar>& X_;
   std::vector<Index> drawn_;
   ValidityOptions how_;
   Index max_iter_;
   bool hurries_;
-  Index last_ = 0, first_current_ = 0;  // the largest K so far, and the first with the last weight
+  std::map<Index, double> crispness_;  // of the weight in each judged row, as g(1/2)
+  std::optional<Leader> leader_;
   std::optional<JudgedSample> sample_;
   Matrix<Scalar> features_;  // the sample's rows of X, if the geometry has to measure them
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <memory>
 #include <utility>
 
@@ -36,17 +37,21 @@ class BlockGeometry {
     return prepare(as_block(centers.data(), centers.rows(), centers.cols(), centers.rows()));
   }
 
+  /// n x K, for a few whole rows.
+  Eigen::MatrixXd distances(const Eigen::MatrixXd& rows, const Prototypes<T>& prototypes) const {
+    assert(rows.cols() == prototypes.centers.cols());
+    Eigen::MatrixXd all(rows.rows(), prototypes.centers.rows());
+    const Panels<T> x(rows), values(all.rows(), all.cols());
+    Panels<T> scratch;
+    const Index padded = x.span().count * panel_rows<T>;
+    measure(prototypes, {padded, x.span(), {}, false, values.span(), {}, &scratch});
+    values.span().copy_to(all.data(), all.rows(), all.rows());
+    return all;
+  }
+
   /// K x K: entry (a, b) is the distance of centre a, taken as a row, from cluster b.
   Eigen::MatrixXd between(const Prototypes<T>& prototypes) const {
-    const Index k = prototypes.centers.rows();
-    const Panels<T> x(converted<double>(prototypes.centers));
-    const Panels<T> distances(k, k);
-    Panels<T> scratch;
-    const Index rows = x.span().count * panel_rows<T>;
-    measure(prototypes, {rows, x.span(), {}, false, distances.span(), {}, &scratch});
-    Eigen::MatrixXd all(k, k);
-    distances.span().copy_to(all.data(), k, k);
-    return all;
+    return distances(converted<double>(prototypes.centers), prototypes);
   }
 };
 

@@ -21,7 +21,7 @@ class Elliptic : public MeanCenters {
   Elliptic() = default;
 
   /// `ridge` keeps F_j regular. A cluster that holds 1/K of the weight has the share `ridge` d of
-  /// each column's variance added to its own, and a smaller cluster more.
+  /// each column's variance within clusters added to its own, and a smaller cluster more.
   /// @throws std::invalid_argument if it is negative or not finite.
   explicit Elliptic(double ridge) : ridge_(ridge) {
     detail::require_at_least("Elliptic's ridge", ridge_, 0);

@@ -39,8 +39,9 @@ struct Block {
 
 /// What an update may know of the whole table. It is filled only if the geometry learns shapes.
 struct TableSummary {
-  Eigen::VectorXd variances{};  ///< d; exactly 0 for a constant column
-  double weight = 0;            ///< of all rows
+  /// d: within the clusters that a run starts from. Exactly 0 only for a constant column.
+  Eigen::VectorXd variances{};
+  double weight = 0;  ///< of all rows
 
   /// How many columns are not constant.
   Index n_varied() const {
@@ -61,8 +62,8 @@ struct Traits {
   /// Whether `update` fills Prototypes::shapes. The fit then starts from round clusters.
   bool learns_shapes = false;
 
-  /// Whether a distance is a multiple of ‖x - z‖² between prepared rows. The search among many
-  /// clusters is then far quicker.
+  /// Whether a distance is a multiple of ‖x - z‖² between prepared rows. The search is then
+  /// quicker, and so is a run with many clusters.
   bool is_euclidean = false;
 
   /// Ends the message for a row that `prepare` rejects.

@@ -1,5 +1,5 @@
-// The centres beyond a row's rivals, as one. Where a membership falls as distance^(-q), they take
-// together what a single centre takes at the distance (Σ_j d_j^(-q))^(-1/q).
+// One stand-in for all centres but a row's nearest few. Where a membership falls as distance^(-q),
+// they take together what a single centre takes at the distance (Σ_j d_j^(-q))^(-1/q).
 #pragma once
 
 #include <cmath>

@@ -48,15 +48,16 @@ struct ApplyChanges {
   }
 };
 
-/// For each row of a panel of its rivals' weights, two sums of 2^r: over the rivals r whose weight
-/// has changed, and over those that have any.
+/// Compares the weights that a panel of rows give their NearestCenters with the old ones. Each row
+/// gets two sets of bits, as numbers: the centres whose weight has changed, and those that have
+/// any.
 template <class T>
 struct CompareWeights {
   /// A weight, or a change in one, below this share of the row's largest is left out.
   static constexpr T negligible_share = T(1e-4);
 
   template <int Bytes>
-  SOFT_CLUSTERING_INLINE static void run(const T* fresh, const T* old, T* changed, T* contested) {
+  SOFT_CLUSTERING_INLINE static void run(const T* fresh, const T* old, T* changed, T* sharing) {
     using V = simd::Pack<T, Bytes>;
     constexpr Index height = panel_rows<T>;
     for (Index row = 0; row < height; row += V::size) {
@@ -73,7 +74,7 @@ struct CompareWeights {
         counts = counts + if_less(negligible, weight, bit, 0);
       }
       differs.store(changed + row);
-      counts.store(contested + row);
+      counts.store(sharing + row);
     }
   }
 };

@@ -1,28 +1,40 @@
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
-#include "soft_clustering/cmwf/passes/overlap.hpp"
+#include "soft_clustering/cmwf/passes/block_scanner.hpp"
 #include "soft_clustering/partition/float_rows.hpp"
 
 namespace soft_clustering::detail {
 
-/// Whether the search among many clusters applies.
+/// Whether the scanner's distances are those between its rows in float, but for a factor.
 template <class T>
-bool has_many_round_clusters(const BlockScanner<T>& sample, Index k) {
-  return k >= many_clusters && sample.geometry().traits().is_euclidean;
+bool has_k_means_distances(const BlockScanner<T>& scanner) {
+  return scanner.geometry().traits().is_euclidean && !scanner.points().masked() &&
+         !scanner.has_noise();
 }
 
-/// Whether FloatRows tell all that the objective depends on.
+/// d: how long a step of 1 in each column is in the scanner's geometry, as a share of the longest.
+/// All are 1 where that cannot be told from single steps.
 template <class T>
-bool is_plain(const BlockScanner<T>& sample) {
-  return !sample.points().masked() && !sample.has_noise();
+std::vector<double> column_scales(const BlockScanner<T>& scanner) {
+  const Index d = scanner.points().dims();
+  const geometry::Traits traits = scanner.geometry().traits();
+  std::vector<double> scales(d, 1);
+  if (traits.is_euclidean || traits.own_coordinates) return scales;
+  const Eigen::MatrixXd squares =
+      scanner.geometry().distances(Eigen::MatrixXd::Identity(d, d), {Matrix<T>::Zero(1, d)});
+  const double longest = largest_of(entries(squares));
+  for (Index f = 0; f < d; ++f) scales[f] = longest > 0 ? std::sqrt(squares(f) / longest) : 1;
+  return scales;
 }
 
-/// The rows that have weight, of a table in memory. A missing cell lies on the origin.
+/// The rows that have weight, of a table in memory, with each column times its scale. A missing
+/// cell lies on the origin.
 template <class T>
-FloatRows float_copy(const BlockScanner<T>& scanner) {
+FloatRows float_copy(const BlockScanner<T>& scanner, const std::vector<double>& scales) {
   const Points<T>& points = scanner.points();
   const PanelSpan<const T> x = points.upcoming(0, points.rows());
   const Eigen::VectorXd all = scanner.row_weights();
@@ -34,7 +46,8 @@ FloatRows float_copy(const BlockScanner<T>& scanner) {
     weights.push_back(all[i]);
   }
   return {std::move(weights), points.dims(),
-          [&](Index i, Index f) { return rows[i][f * panel_rows<T>]; }, points.settings().threads};
+          [&](Index i, Index f) { return scales[f] * rows[i][f * panel_rows<T>]; },
+          points.settings().threads};
 }
 
 }  // namespace soft_clustering::detail

@@ -50,7 +50,7 @@ class PreparedRows : public MatrixSource<T> {
       for (Index c = 0; c < rows.cols(); ++c) {
         if (!check_cell(rows(r, c), first_row + r, c, true)) continue;
         refuse("the value at row ", first_row + r, ", column ", c,
-               " is NaN, but this geometry takes no missing cells; the Euclidean one does");
+               " is NaN, but this geometry takes no missing cells; Euclidean and correlation do");
       }
     }
   }

@@ -65,7 +65,7 @@ bool seat_rare_groups(const Points<T>& table, const std::vector<Index>& outliers
   const Sample<T> listed = gather_listed(table, outliers, most_rows);
   const Points<T>& rows = listed.points();
   BlockScanner<T> scanner(rows, sample.geometry(), std::nullopt);
-  const Matrix<T> places = rows_as_centers(rows, all_indices(rows.rows()));
+  const Matrix<T> places = rows_as_centers(scanner, all_indices(rows.rows()));
   const Eigen::MatrixXd apart = sample.geometry().between({places});
   const Index k = start.prototypes.centers.rows();
   std::vector<Index> movable = all_indices(k);

@@ -73,20 +73,22 @@ Eigen::VectorXd all_weights(const Points<T>& points) {
   return all;
 }
 
-/// For one cluster. They place its centre to an eighth of its radius.
-inline constexpr Index ample_rows = 64;
+/// 4,096 rows show a cluster of one row in a thousand, and 64 place a centre to an eighth of its
+/// cluster's radius.
+inline Index sample_size(Index n_clusters) {
+  return std::max<Index>(4096, 64 * n_clusters);
+}
 
 /// The rows on which starts are compared: all of a small table, and of a large one some that are
 /// drawn by weight and then count alike.
 template <class T>
 Sample<T> sample_for_search(const Points<T>& points, Index n_clusters, Random& random) {
-  constexpr Index least_rows = 4096;  // show a cluster of one row in a thousand
-  const Index size = std::max(least_rows, ample_rows * n_clusters);
+  const Index size = sample_size(n_clusters);
   const Index n = points.range().total;
   if (n > 2 * size) return {points, draw_rows(points, size, random), {}};
-  const std::vector<Index> all = random.spread_sample(n, n);
+
   if (points.settings().resident && points.ranks().size() == 1) return Sample<T>(points);
-  return {points, all, all_weights(points)};
+  return {points, all_indices(n), all_weights(points)};
 }
 
 }  // namespace soft_clustering::detail

@@ -9,23 +9,39 @@
 
 namespace soft_clustering::detail {
 
+/// For each column, the distance from the median within which nine rows in ten lie, or else all.
+template <class T>
+std::vector<double> column_spreads(const Points<T>& sample) {
+  const PanelSpan<const T> x = sample.upcoming(0, sample.rows());
+  std::vector<double> spreads;
+  for (Index f = 0; f < sample.dims(); ++f) {
+    std::vector<double> values;
+    for (Index i = 0; i < sample.rows(); ++i) {
+      if (sample.weight_as_given(i) > 0) values.push_back(x(i, f));
+    }
+    const double median = select_quantile(values, 0.5);
+    for (double& value : values) value = std::abs(value - median);
+    const double spread = select_quantile(values, 0.9);
+    spreads.push_back(spread > 0 ? spread : largest_of(values));
+  }
+  return spreads;
+}
+
 /// Round clusters in columns of equal spread. A geometry that learns shapes starts from these,
 /// since it too ignores the columns' units.
 template <class T>
 class ScaledColumns : public geometry::MeanCenters {
  public:
   /// The factors multiply to 1, so that distances keep their unit.
-  explicit ScaledColumns(const Points<T>& sample) : factors_(sample.dims()) {
-    std::vector<double> spreads(sample.dims());
+  explicit ScaledColumns(const std::vector<double>& spreads) {
     double log_product = 0;
     double n_varied = 0;
-    for (Index f = 0; f < sample.dims(); ++f) {
-      spreads[f] = spread_of_column(sample, f);
-      log_product += spreads[f] > 0 ? std::log(spreads[f]) : 0;
-      n_varied += spreads[f] > 0 ? 1 : 0;
+    for (const double spread : spreads) {
+      log_product += spread > 0 ? std::log(spread) : 0;
+      n_varied += spread > 0 ? 1 : 0;
     }
-    for (Index f = 0; f < sample.dims(); ++f) {
-      factors_[f] = spreads[f] > 0 ? T(std::exp(log_product / n_varied) / spreads[f]) : T(1);
+    for (const double spread : spreads) {
+      factors_.push_back(spread > 0 ? T(std::exp(log_product / n_varied) / spread) : T(1));
     }
   }
 
@@ -46,19 +62,6 @@ class ScaledColumns : public geometry::MeanCenters {
   }
 
  private:
-  /// The distance from the median within which nine rows in ten lie, or else all.
-  static double spread_of_column(const Points<T>& sample, Index f) {
-    const PanelSpan<const T> x = sample.upcoming(0, sample.rows());
-    std::vector<double> values;
-    for (Index i = 0; i < sample.rows(); ++i) {
-      if (sample.weight_as_given(i) > 0) values.push_back(x(i, f));
-    }
-    const double median = select_quantile(values, 0.5);
-    for (double& value : values) value = std::abs(value - median);
-    const double spread = select_quantile(values, 0.9);
-    return spread > 0 ? spread : largest_of(values);
-  }
-
   std::vector<T> factors_;
 };
 

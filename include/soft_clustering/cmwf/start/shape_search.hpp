@@ -8,11 +8,24 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/geometry/euclidean.hpp"
+#include "soft_clustering/cmwf/passes/columns.hpp"
 #include "soft_clustering/cmwf/passes/overlap.hpp"
 #include "soft_clustering/cmwf/start/cluster_sizes.hpp"
-#include "soft_clustering/cmwf/start/search.hpp"
+#include "soft_clustering/cmwf/start/hard_centers.hpp"
+#include "soft_clustering/cmwf/start/scaled_columns.hpp"
 
 namespace soft_clustering::detail {
+
+/// The shapes of the rows that `round` gives each centre. The spread of those rows becomes the
+/// summary of `shaped`, which walks the same rows.
+template <class T>
+Prototypes<T> first_shapes(BlockScanner<T>& round, BlockScanner<T>& shaped,
+                           const MembershipStep<T>& step, const Prototypes<T>& centers) {
+  BlockScanner<T> all = shaped.in(round.geometry());
+  shaped.set_summary(summarise(all, centers));
+  round.set_summary(shaped.summary());
+  return update_prototypes(round, shaped.geometry(), step, centers).prototypes;
+}
 
 /// The log-likelihood of the sample, up to a constant, as a mixture of Gaussians with the
 /// prototypes' shapes, each with the weight and the volume of its own rows.
@@ -75,8 +88,7 @@ Index rung_for_shapes(BlockScanner<T>& shaped, BlockScanner<T>& round,
   const MembershipStep<T> step = ladder.step(rung);
   if (rung + 1 >= ladder.size || largest_overlap(round, step, centers) > distinct_overlap)
     return rung;
-  const double nu = degrees_of_freedom(
-      shaped, update_prototypes(round, shaped.geometry(), step, centers).prototypes);
+  const double nu = degrees_of_freedom(shaped, first_shapes(round, shaped, step, centers));
   const double ratio = 1 + 2 / nu;
   const double posterior = 1 / (1 + std::pow(ratio, -nu / 2));
   while (rung + 1 < ladder.size && two_memberships(ladder.step(rung), ratio).first < posterior)
@@ -97,27 +109,27 @@ class ShapeSearch {
     const Index k = context_.options.n_clusters;
     // With few rows for each parameter, some shapes are likely by chance. Then there are no
     // restarts, and the columns as given are trusted unless beaten by Schwarz's penalty.
+    consider(round_, round_start);
     const Index d = shaped_.summary().n_varied();
     const Index parameters = k * d * (d + 3) / 2;
     const Index n = shaped_.points().rows();
     const bool few_rows = n < rows_for_each_parameter * parameters;
     const double doubt = few_rows ? parameters * std::log(static_cast<double>(n)) / 2 / n : 0;
-    consider(round_, round_start);
     if (few_rows && !confirms(round_start)) likelihood_ -= doubt * shaped_.summary().weight;
 
     const BlockGeometryOf<T, geometry::Euclidean> as_given({});
     BlockScanner<T> unscaled = shaped_.in(as_given);
-    StartSearch<T> search(unscaled, context_);
-    if (Matrix<T> seeds = search.seeds(); seeds.rows() == k && !context_.monitor.cancelled()) {
-      consider(unscaled, search.best_run(step_, search.settle(step_, {seeds})).prototypes);
-    }
+    const Matrix<T> hard = find_hard_centers(unscaled, context_);
+    if (hard.rows() == k && !context_.monitor.cancelled()) consider(unscaled, {hard});
 
     const Index restarts = few_rows ? 0 : restarts_for_each_init * context_.options.n_init;
     for (Index done = 0; done < restarts && !context_.monitor.cancelled(); ++done) {
-      Matrix<T> seeds = StartSearch<T>(round_, context_).seeds();
-      if (seeds.rows() < k) continue;
-      BlockScanner<T> first = done % 2 == 0 ? around({seeds}) : round_.in(round_.geometry());
-      consider(first, {std::move(seeds)});
+      const BlockGeometryOf<T, ScaledColumns<T>> scaled{ScaledColumns<T>(spreads_within_best())};
+      BlockScanner<T> round = shaped_.in(scaled);
+      const Prototypes<T> seeds{greedy_centers(round, context_)};
+      if (seeds.centers.rows() < k) continue;
+      keep_nearest(round, seeds);
+      consider(round, seeds);
     }
     return best_;
   }
@@ -143,25 +155,30 @@ class ShapeSearch {
            !least_distinct_pair(round_, round, sizes, all_indices(round.centers.rows()));
   }
 
-  /// The round sample with all but the rows nearest to the seeds set aside. The shapes of those
-  /// follow thin clusters, even ones that lie closer together than they are long.
-  BlockScanner<T> around(const Prototypes<T>& seeds) {
+  /// Of each column. Two clusters may be close beside a column's whole spread, and yet distinct.
+  std::vector<double> spreads_within_best() {
+    std::vector<double> spreads;
+    for (const double variance : summarise(shaped_, best_).variances)
+      spreads.push_back(std::sqrt(variance));
+    return spreads;
+  }
+
+  /// Sets aside all but the rows nearest to the seeds. The shapes of those follow thin clusters,
+  /// even ones that lie closer together than they are long.
+  static void keep_nearest(BlockScanner<T>& round, const Prototypes<T>& seeds) {
     constexpr double nearest_share = 0.1;
-    const ClusterSizes sizes(round_, seeds);
+    const ClusterSizes sizes(round, seeds);
     const Nearest& nearest = sizes.nearest();
     std::vector<double> reach(seeds.centers.rows());
     for (Index j = 0; j < seeds.centers.rows(); ++j) {
       reach[j] = sizes.quantile(j, nearest_share, [&](Index i) { return nearest.distance[i]; });
     }
-    BlockScanner<T> local = round_.in(round_.geometry());
-    local.also_set_aside([&](Index i) { return nearest.distance[i] > reach[nearest.cluster[i]]; });
-    return local;
+    round.also_set_aside([&](Index i) { return nearest.distance[i] > reach[nearest.cluster[i]]; });
   }
 
-  /// The first shapes are those of the rows that `round` gives each centre.
   void consider(BlockScanner<T>& round, const Prototypes<T>& centers) {
-    Prototypes<T> first = update_prototypes(round, shaped_.geometry(), step_, centers).prototypes;
-    PrototypeRun<T> run = descend(shaped_, step_, std::move(first), trial_rules, context_.monitor);
+    Prototypes<T> first = first_shapes(round, shaped_, step_, centers);
+    PrototypeRun<T> run = trial_run(shaped_, step_, std::move(first), context_.monitor);
     const double likelihood = mixture_likelihood(shaped_, run.prototypes);
     if (best_.centers.size() > 0 && likelihood <= likelihood_) return;
     best_ = std::move(run.prototypes);

@@ -7,19 +7,19 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/start/cluster_sizes.hpp"
-#include "soft_clustering/cmwf/start/weight_search.hpp"
+#include "soft_clustering/cmwf/start/hard_centers.hpp"
 
 namespace soft_clustering::detail {
 
 /// Fewer rows than this are no group, however close together.
 inline constexpr Index least_rows_in_group = 3;
 
-/// A start, and the distance from its centres beyond which a row is an outlier.
+/// Hard centres, and the distance from them beyond which a row is an outlier.
 template <class T>
-struct FencedStart : Start<T> {
+struct FencedStart {
+  Prototypes<T> prototypes;
   double fence = std::numeric_limits<double>::max();
   bool holds_sample = false;  // whether it is known that no row of the sample is beyond it
-  std::optional<PrototypeUpdate<T>> first_update{};  // on the table, if it has been made
 };
 
 /// A search gives a centre to whatever lowers the objective most, and a few far rows often do. This
@@ -30,16 +30,15 @@ class WildClusterGuard {
   WildClusterGuard(BlockScanner<T>& sample, FitContext<T>& context)
       : sample_(sample), context_(context), k_(context.options.n_clusters) {}
 
-  /// `first` is what the search found from `rung`, on all of the sample.
-  FencedStart<T> review(const Start<T>& first, Index rung) {
-    Start<T> start = first;
-    Bulk bulk = find_bulk(start.prototypes);
+  /// `first` is what the search found on all of the sample.
+  FencedStart<T> review(const Prototypes<T>& first) {
+    Prototypes<T> start = first;
+    Bulk bulk = find_bulk(start);
     const double first_extent = bulk.extent;
     for (Index round = 0; round < most_rounds && set_aside_suspects(start, bulk); ++round) {
-      const Matrix<T> seeds = StartSearch<T>(sample_, context_).seeds();
-      if (seeds.rows() < k_) return keep(first, first_extent);  // the rest cannot fill K clusters
-      start = WeightSearch<T>(sample_, context_, seeds).climb(rung);
-      bulk = find_bulk(start.prototypes);
+      start.centers = find_hard_centers(sample_, context_);
+      if (start.centers.rows() < k_) return keep(first, first_extent);  // too few rows are left
+      bulk = find_bulk(start);
     }
     if (sample_.aside().empty()) {
       const double limit = fence(bulk.radius, bulk.extent);
@@ -52,7 +51,7 @@ class WildClusterGuard {
     Index seated = 0;
     for (const Index g : order_by(lightness)) {
       const Group& group = groups_[g];
-      if (!move_spare_center(sample_, start.prototypes, movable, group.center)) break;
+      if (!move_spare_center(sample_, start, movable, group.center)) break;
       bulk.radius = std::max(bulk.radius, group.radius);
       ++seated;
     }
@@ -107,9 +106,9 @@ class WildClusterGuard {
   }
 
   /// If a small cluster lies far from the bulk, sets aside all rows that do, and returns true.
-  bool set_aside_suspects(const Start<T>& start, const Bulk& bulk) {
+  bool set_aside_suspects(const Prototypes<T>& start, const Bulk& bulk) {
     if (bulk.others.empty() || context_.monitor.cancelled()) return false;
-    const Nearest from_bulk = find_nearest(sample_, take_clusters(start.prototypes, bulk.clusters));
+    const Nearest from_bulk = find_nearest(sample_, take_clusters(start, bulk.clusters));
     const auto off_bulk = [&](Index i) { return from_bulk.distance[i]; };
     const double reach = fence(bulk.radius, bulk.extent, suspect_radii);
     const Index before = n_suspects_;
@@ -122,7 +121,7 @@ class WildClusterGuard {
       if (sample_.points().count(rows) < least_rows_in_group) {
         strays_.insert(strays_.end(), rows.begin(), rows.end());
       } else if (radius < group_radius * distance) {
-        groups_.push_back({start.prototypes.centers.row(j), bulk.sizes.weights()[j], radius});
+        groups_.push_back({start.centers.row(j), bulk.sizes.weights()[j], radius});
       }
     }
     if (n_suspects_ == before) return false;
@@ -131,18 +130,18 @@ class WildClusterGuard {
   }
 
   /// A fence that leaves outside it each lone row that took a centre.
-  double inside_strays(const Start<T>& start, const Bulk& bulk) {
+  double inside_strays(const Prototypes<T>& start, const Bulk& bulk) {
     constexpr double margin = 0.5;  // for the centres to move in the final run
-    const Nearest nearest = find_nearest(sample_, start.prototypes);
+    const Nearest nearest = find_nearest(sample_, start);
     double least = std::numeric_limits<double>::max();
     for (const Index i : strays_) least = std::min(least, margin * nearest.distance[i]);
     return std::max(least, fence(bulk.radius, 0, suspect_radii));
   }
 
   /// All of its clusters are real.
-  FencedStart<T> keep(const Start<T>& start, double extent) {
+  FencedStart<T> keep(const Prototypes<T>& start, double extent) {
     sample_.set_aside({});
-    const ClusterSizes sizes(sample_, start.prototypes);
+    const ClusterSizes sizes(sample_, start);
     double radius = 0;
     for (Index j = 0; j < k_; ++j) radius = std::max(radius, sizes.radius(j));
     return {start, fence(radius, extent)};

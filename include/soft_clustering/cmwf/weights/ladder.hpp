@@ -14,7 +14,8 @@ namespace soft_clustering::detail {
 template <class T>
 struct WeightLadder {
   Index size;
-  Index n_safe;  // the first rungs, which need no trial on noise
+  Index n_safe;   // the first rungs, under which noise does not look clustered
+  double n_rows;  // of that noise: those of the table, counted by their weights
   std::function<MembershipStep<T>(Index rung)> step;
 };
 
@@ -31,10 +32,20 @@ double gain_at_the_mean(const W& weight, Index k) {
   return slope / weight.value(u) * slope / curvature;
 }
 
-/// That λ for n rows of round noise in d columns: the upper edge of the Marchenko-Pastur law.
-inline double eigenvalue_of_noise(Index n, Index d) {
-  const double root = 1 / std::sqrt(static_cast<double>(d)) + 1 / std::sqrt(static_cast<double>(n));
-  return root * root;
+/// The largest gain under which K clusters of n x d round noise do not look distinct.
+///
+/// The mean attracts all centres while 2λ times the gain is below 1, and the λ of noise is the
+/// upper edge of the Marchenko-Pastur law. With few rows for each cluster, a centre also holds the
+/// rows that it is the mean of. That is a Potts model, which orders at a coupling of about 1 + log₂
+/// K.
+///
+/// Centres on a sphere cannot shrink to the mean. There a row's log-odds spread by (gain - 1) / √d,
+/// and a tenth of the rows look confident once that is about log₂ K / 4.
+inline double gain_safe_for_noise(double n, double d, double k, bool on_sphere) {
+  const double root = 1 / std::sqrt(d) + 1 / std::sqrt(n);
+  const double eigenvalue = root * root + (k / (1 + std::log2(k)) - 1) / n;
+  const double gain = 1 / (2 * eigenvalue);
+  return on_sphere ? std::min(gain, 1 + std::sqrt(d) * std::log2(k) / 4) : gain;
 }
 
 /// `first`, then each crisper weight of its family.
@@ -52,15 +63,13 @@ std::vector<W> crisper_weights(const W& first) {
   return ladder;
 }
 
-/// The first weight, and those after it under which n x d round noise pulls all K centres onto its
-/// mean.
+/// The first weight, and those after it whose gain is safe.
 template <WeightFunction W>
-Index count_safe_rungs(const std::vector<W>& ladder, Index n, Index d, Index k) {
-  constexpr double firm = 0.5;  // nearer to 1, the mean is stable but no longer the only optimum
-  const auto pulls_noise_together = [&](const W& weight) {
-    return k > 1 && 2 * eigenvalue_of_noise(n, d) * gain_at_the_mean(weight, k) < firm;
+Index count_safe_rungs(const std::vector<W>& ladder, Index k, double safe_gain) {
+  const auto is_safe = [&](const W& weight) {
+    return k > 1 && gain_at_the_mean(weight, k) < safe_gain;
   };
-  return std::find_if_not(ladder.begin() + 1, ladder.end(), pulls_noise_together) - ladder.begin();
+  return std::find_if_not(ladder.begin() + 1, ladder.end(), is_safe) - ladder.begin();
 }
 
 /// Where an adaptive weight starts if clusters learn their shapes: under the customary parameters

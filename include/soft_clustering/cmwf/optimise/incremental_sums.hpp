@@ -15,18 +15,19 @@
 
 namespace soft_clustering::detail {
 
-/// Each row shares its weight among its rivals, and the far centres as one, whose part is dropped.
-/// Centres are d x K floats.
+/// Each row shares its weight among its NearestCenters and one stand-in for all the others, whose
+/// part is dropped. Only rows near a centre that has moved are weighed again. Centres are d x K.
 template <class T>
-class Contest {
+class IncrementalSums {
  public:
-  Contest(const FloatRows& rows, const MembershipStep<T>& step, const Matrix<float>& centers)
+  IncrementalSums(const FloatRows& rows, const MembershipStep<T>& step,
+                  const Matrix<float>& centers)
       : rows_(rows),
         step_(step),
         tail_(tail_exponent(step)),
-        rivals_(rows.n),
-        standings_(rows.n),
-        contested_(rows.n),
+        nearest_(rows.n),
+        row_states_(rows.n),
+        sharing_(rows.n),
         centers_(centers),
         as_offered_(centers),
         pulls_(Matrix<float>::Zero(rows.d, centers.cols())),
@@ -36,7 +37,7 @@ class Contest {
         run_length_(ceil_div(centers.cols(), rows.threads.size())),
         parts_(rows.tasks(cycles_for_nearest(rows.d))) {
     for (Index i = 0; i < rows.n; ++i) {
-      standings_[i].row_weight = static_cast<float>(rows.weights[i]);
+      row_states_[i].row_weight = static_cast<float>(rows.weights[i]);
     }
     weigh_rows(all_indices(centers.cols()));
     for (const Part& part : parts_) first_objective_ += part.objective;
@@ -64,8 +65,8 @@ class Contest {
     moved_[j] = 1;
   }
 
-  /// Weighs again the rows for which a centre that has moved competes, and returns their share
-  /// of all. If `offers`, the centres that have drifted may first become rivals for other rows.
+  /// Weighs again the rows that a moved centre shares with another, and returns their share of all
+  /// rows. If `offers`, centres that have drifted may first enter the lists of other rows.
   double catch_up(bool offers) {
     std::vector<Index> drifted;
     if (offers) drifted = take_drifted(centers_, drift_limit_, as_offered_);
@@ -75,12 +76,12 @@ class Contest {
  private:
   static constexpr Index height = panel_rows<T>;
 
-  /// A centre has drifted after a tenth of a typical radius. It is squared here.
+  /// A centre has drifted when it has moved a tenth of a typical radius. The share is of the
+  /// squared radius.
   static constexpr double drift_share = 0.1 * 0.1;
 
-  /// Of a row.
-  struct Standing {
-    std::array<float, n_nearest> weights{};  // of its rivals, as the sums have them
+  struct RowState {
+    std::array<float, n_nearest> weights{};  // of its nearest centres, as the sums have them
     float far_distance = out_of_reach;
     float row_weight = 0;
   };
@@ -107,13 +108,13 @@ class Contest {
         offer(offered, first, count, distances, part);
       });
       for (auto [i, end] = rows_.rows_of(task); i < end; ++i) {
-        if (is_stale(i) || (!offered.empty() && rivals_[i].among(offered_) != 0)) {
+        if (is_stale(i) || (!offered.empty() && nearest_[i].among(offered_) != 0)) {
           part.stale.push_back(i);
-          __builtin_prefetch(&standings_[i], 0, 2);
+          __builtin_prefetch(&row_states_[i], 0, 2);
         }
       }
       simd::dispatch<MeasureNearest>(rows_.by_rows, std::span<const Index>(part.stale),
-                                     centers_.data(), rivals_.data());
+                                     centers_.data(), nearest_.data());
       for (Index s = 0; s < std::ssize(part.stale); s += height) {
         weigh(std::span(part.stale).subspan(s, std::min<Index>(height, std::ssize(part.stale) - s)),
               part);
@@ -129,12 +130,12 @@ class Contest {
   /// The far centres are measured only when all are on offer. Their joint distance hardly changes.
   void offer(const std::vector<Index>& offered, Index first, Index count,
              PanelSpan<float> distances, Part& part) {
-    const std::span<NearestCenters> rivals = std::span(rivals_).subspan(first, count);
-    offer_centers(rivals, offered, distances,
+    const std::span<NearestCenters> lists = std::span(nearest_).subspan(first, count);
+    offer_centers(lists, offered, distances,
                   [&](Index i, int place) { give(first + i, place, 0, part); });
     if (!tail_ || distances.cols < centers_.cols()) return;
-    const std::vector<float> joint = far_distances(rivals, distances, *tail_);
-    for (Index i = 0; i < count; ++i) standings_[first + i].far_distance = joint[i];
+    const std::vector<float> joint = far_distances(lists, distances, *tail_);
+    for (Index i = 0; i < count; ++i) row_states_[first + i].far_distance = joint[i];
   }
 
   /// Each cluster adds its changes in the order of the rows, however the clusters are divided.
@@ -149,39 +150,39 @@ class Contest {
     });
   }
 
-  /// Notes that row i now gives this weight to the rival in that place.
+  /// Notes that row i now gives this weight to the centre in that place of its list.
   void give(Index i, int place, float weight, Part& part) {
-    const int j = rivals_[i].clusters[place];
-    const float change = weight - std::exchange(standings_[i].weights[place], weight);
+    const int j = nearest_[i].clusters[place];
+    const float change = weight - std::exchange(row_states_[i].weights[place], weight);
     if (change != 0) part.changes[j / run_length_].push_back({i, j, change});
   }
 
   bool is_stale(Index i) const {
-    return contested_[i] != 0 && (rivals_[i].among(moved_) & contested_[i]) != 0;
+    return sharing_[i] != 0 && (nearest_[i].among(moved_) & sharing_[i]) != 0;
   }
 
   /// At most one panel of rows.
   void weigh(std::span<const Index> listed, Part& part) {
     const auto n_listed = static_cast<Index>(listed.size());
-    T row_weights[height] = {}, old[n_nearest * height] = {}, changed[height], contested[height];
+    T row_weights[height] = {}, old[n_nearest * height] = {}, changed[height], sharing[height];
     T* values = part.values.data();
     if (n_listed < height) part.values.fill(1);
     for (Index s = 0; s < n_listed; ++s) {
-      const Standing& standing = standings_[listed[s]];
-      row_weights[s] = standing.row_weight;
-      values[n_nearest * height + s] = standing.far_distance;
+      const RowState& state = row_states_[listed[s]];
+      row_weights[s] = state.row_weight;
+      values[n_nearest * height + s] = state.far_distance;
       SOFT_CLUSTERING_UNROLL
       for (int r = 0; r < n_nearest; ++r) {
-        values[r * height + s] = rivals_[listed[s]].distances[r];
-        old[r * height + s] = standing.weights[r];
+        values[r * height + s] = nearest_[listed[s]].distances[r];
+        old[r * height + s] = state.weights[r];
       }
     }
     part.objective +=
         step_({part.values.span(), row_weights, part.scratch.data(), false, n_listed});
-    simd::dispatch<CompareWeights<T>>(values, +old, +changed, +contested);
+    simd::dispatch<CompareWeights<T>>(values, +old, +changed, +sharing);
     for (Index s = 0; s < n_listed; ++s) {
-      const auto shared = static_cast<unsigned>(contested[s]);
-      contested_[listed[s]] = (shared & (shared - 1)) == 0 ? 0 : shared;
+      const auto shared = static_cast<unsigned>(sharing[s]);
+      sharing_[listed[s]] = (shared & (shared - 1)) == 0 ? 0 : shared;
       for (auto bits = static_cast<unsigned>(changed[s]); bits != 0; bits &= bits - 1) {
         const int r = std::countr_zero(bits);
         give(listed[s], r, static_cast<float>(values[r * height + s]), part);
@@ -192,9 +193,9 @@ class Contest {
   const FloatRows& rows_;
   const MembershipStep<T>& step_;
   std::optional<float> tail_;
-  std::vector<NearestCenters> rivals_;
-  std::vector<Standing> standings_;
-  std::vector<std::uint8_t> contested_;  // a bit for each rival with a share, unless one has it all
+  std::vector<NearestCenters> nearest_;
+  std::vector<RowState> row_states_;
+  std::vector<std::uint8_t> sharing_;  // n: a bit for each centre with a share, or 0 if only one
   Matrix<float> centers_, as_offered_, pulls_;
   std::vector<double> totals_;
   std::vector<std::uint8_t> moved_, offered_;

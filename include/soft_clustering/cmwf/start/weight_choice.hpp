@@ -1,0 +1,161 @@
+// Choosing the weight of a fit: the softest that keeps the hard clusters, and never so crisp that
+// noise looks clustered.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "soft_clustering/cmwf/passes/overlap.hpp"
+#include "soft_clustering/cmwf/start/hard_centers.hpp"
+#include "soft_clustering/cmwf/start/sample.hpp"
+
+namespace soft_clustering::detail {
+
+/// How the weights g(u) of one iteration would pull hard centres away from their own rows.
+struct Pull {
+  /// The share of all weight that rows give to clusters other than their nearest. With many
+  /// features, that is how far towards the mean the centres move.
+  double foreign;
+
+  /// The largest share of a cluster's weight that it gets from other rows, less what its own rows
+  /// give away. Even neighbours cancel; a small cluster is drawn into a large one.
+  double lopsided;
+
+  bool is_within(const Pull& limit) const {
+    return foreign <= limit.foreign && lopsided <= limit.lopsided;
+  }
+};
+
+template <class T>
+Pull measure_pull(BlockScanner<T>& rows, const MembershipStep<T>& step,
+                  const Prototypes<T>& prototypes) {
+  using Column = Eigen::Array<T, panel_rows<T>, 1>;
+  const Index k = prototypes.centers.rows();
+  // The weight that each cluster gets, that its rows give in all, and what the nearest ones get.
+  Eigen::MatrixXd partial = Eigen::MatrixXd::Zero(2 * k + 1, rows.tasks(k));
+  rows.scan(prototypes, [&](const auto& block) {
+    step(block.step);
+    const RowExtremes<T> nearest(block, 1);
+    double* sums = &partial(0, block.task);
+    for (Index p = 0; p < block.view.values.count; ++p) {
+      Column given = Column::Zero();
+      for (Index j = 0; j < k; ++j) {
+        given += Column::Map(block.view.values.column(p, j));
+        sums[j] += Column::Map(block.view.values.column(p, j)).sum();
+      }
+      const Index first = p * panel_rows<T>;
+      for (Index r = 0; r < panel_rows<T>; ++r) {
+        sums[k + static_cast<Index>(nearest.columns[first + r])] += given[r];
+      }
+      sums[2 * k] += Column::Map(nearest.values + first).sum();
+    }
+  });
+  const Eigen::VectorXd sums = partial.rowwise().sum();
+  const double all = sum(entries(sums).first(k));
+  Pull pull{all > 0 ? 1 - sums[2 * k] / all : 0, 0};
+  for (Index j = 0; j < k; ++j) {
+    if (sums[k + j] > 0) pull.lopsided = std::max(pull.lopsided, 1 - sums[k + j] / sums[j]);
+  }
+  return pull;
+}
+
+/// Finds rungs of the WeightLadder from the Pull alone. A run under each would take longer than the
+/// rest of the fit.
+template <class T>
+class WeightChoice {
+ public:
+  /// The centres are hard ones, and must outlive it.
+  WeightChoice(BlockScanner<T>& sample, FitContext<T>& context, const Prototypes<T>& centers)
+      : sample_(sample), context_(context), centers_(centers) {}
+
+  /// A crisp enough weight finds clusters even in noise (Schwämmle and Jensen 2010). So only
+  /// clusters that hold well under the last safe rung may go beyond it.
+  Index first_rung() {
+    const WeightLadder<T>& ladder = context_.ladder;
+    if (ladder.size == 1) return 0;
+    const Pull first = pull(0);
+    if (first.is_within(tolerable) && (first.foreign <= harmless.foreign || survives_trial())) {
+      return 0;
+    }
+    return first_harmless(1, are_clear() ? ladder.size : ladder.n_safe);
+  }
+
+  /// Where to go on after centres have merged, unless the rows may be noise.
+  std::optional<Index> rung_after(Index rung) {
+    const WeightLadder<T>& ladder = context_.ladder;
+    if (rung + 1 < ladder.n_safe) return first_harmless(rung + 1, ladder.n_safe);
+    if (rung + 1 == ladder.size || !stands_out_from_noise()) return std::nullopt;
+    return first_harmless(rung + 1, ladder.size);
+  }
+
+ private:
+  /// The first weight is what users expect, so it stays if the clusters just survive it. One that
+  /// has to move goes on until the centres hardly move, and so settle in a few iterations.
+  static constexpr Pull tolerable{0.15, 0.08}, harmless{0.05, 0.03};
+
+  /// Under the last safe rung, noise has a foreign share of 0.3 or more. With more columns than
+  /// rows it has less, since each row has drawn its own centre nearer.
+  bool are_clear() {
+    constexpr double clear = 0.1;
+    const bool is_wide = static_cast<double>(sample_.points().dims()) > context_.ladder.n_rows;
+    return pull(context_.ladder.n_safe - 1).foreign <= clear &&
+           (!is_wide || stands_out_from_noise());
+  }
+
+  /// Among the rungs [low, end), or else the one before `end`.
+  Index first_harmless(Index low, Index end) {
+    Index high = end - 1;
+    while (low < high) {
+      const Index middle = (low + high) / 2;
+      if (pull(middle).is_within(harmless)) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return high;
+  }
+
+  /// Whether hard clusters explain more of the sample than of its columns in shuffled order.
+  bool stands_out_from_noise() const {
+    constexpr double margin = 1.25;  // two draws of noise differ by less
+    const Index k = centers_.centers.rows();
+    const FloatRows rows = float_copy(sample_, column_scales(sample_));
+    const auto count = static_cast<Index>(std::min<double>(
+        context_.ladder.n_rows, context_.samples_all_rows ? 2 * sample_size(k) : rows.n));
+    Random random(0);
+    const double real = explained_share(rows, k, random);
+    return real > margin * explained_share(rows.shuffled(count, random), k, random);
+  }
+
+  /// Among many clusters it is measured on a few rows, which tell nothing of single clusters.
+  Pull pull(Index rung) {
+    constexpr Index most_distances = 1 << 18, enough_rows = 256;  // for a mean to within a tenth
+    const MembershipStep<T> step = context_.ladder.step(rung);
+    const Points<T>& points = sample_.points();
+    if (points.rows() <= most_distances / centers_.centers.rows()) {
+      return measure_pull(sample_, step, centers_);
+    }
+    const Eigen::VectorXd odds = sample_.row_weights();
+    Random random(0);
+    std::vector<Index> drawn = draw_by_odds(entries(odds), enough_rows, random);
+    std::sort(drawn.begin(), drawn.end());
+    const Sample<T> few(points, drawn, {});
+    BlockScanner<T> rows(few.points(), sample_.geometry(), sample_.noise_distance());
+    return {measure_pull(rows, step, centers_).foreign, 0};
+  }
+
+  /// A slow collapse is found far sooner on a sample. If that has all rows, the final run tells.
+  bool survives_trial() {
+    if (context_.samples_all_rows) return true;
+    const MembershipStep<T> step = context_.ladder.step(0);
+    const PrototypeRun<T> run = trial_run(sample_, step, centers_, context_.monitor);
+    return largest_overlap(sample_, step, run.prototypes) <= merged_overlap;
+  }
+
+  BlockScanner<T>& sample_;
+  FitContext<T>& context_;
+  const Prototypes<T>& centers_;
+};
+
+}  // namespace soft_clustering::detail
