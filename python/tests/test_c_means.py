@@ -66,7 +66,19 @@ def test_elliptic(X: Any, truth: Any) -> None:
     assert covariances is not None
     assert_allclose(covariances, [np.cov(X[truth == k].T, ddof=0) for k in range(3)], atol=0.1)
     wider = fit(X, metric="elliptic", ridge=1).covariances_
-    assert wider is not None and wider[0][0, 0] > 10
+    assert wider is not None
+    within = np.mean(covariances, axis=0).diagonal()  # of which the ridge adds d = 4 times as much
+    assert_allclose(np.mean(wider, axis=0).diagonal(), 5 * within, rtol=0.15)
+
+
+def test_correlation_with_gaps(truth: Any) -> None:
+    random = np.random.default_rng(0)
+    shapes = np.sin(np.arange(12) / 2 + 2 * truth[:, None]) + random.normal(0, 0.1, (120, 12))
+    levels, heights = random.uniform(1, 9, (2, 120, 1))
+    table = pd.DataFrame(levels + heights * shapes).mask(random.random(shapes.shape) < 0.1)
+    fcm = fit(table, metric="correlation")
+    assert_array_equal(fcm.labels_, truth)
+    assert_allclose(fcm.predict_proba(3 * table - 7), fcm.memberships_, atol=1e-9)
 
 
 def test_outliers_and_noise(X: Any) -> None:
