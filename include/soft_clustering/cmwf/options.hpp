@@ -24,8 +24,8 @@ struct CMWFOptions {
   /// The most iterations of the final run.
   Index max_iter = 300;
 
-  /// How hard to search for the start: the search ends after this many tries in a row that gain
-  /// little. On large inputs it runs on a sample.
+  /// How hard to search for the start: the first try, and then more until n_init - 1 in a row have
+  /// gained little. On large inputs the search runs on a sample.
   Index n_init = 2;
 
   /// A run ends when the objective falls by less than this fraction. 0 runs all of max_iter.

@@ -39,18 +39,20 @@ struct FloatRows {
         unit(typical_size(cell)),
         weights(std::move(row_weights)),
         by_rows(large_matrix<float>(d, n)),
-        panels(n, d) {
+        panels(n, d),
+        per_unit_(1 / unit) {
     assert(n > 0 && d > 0);
-    threads.for_each(n_panels(), 4.0 * height * d, [&](Index p) {
-      const Index count = std::min(height, n - p * height);
-      for (Index f = 0; f < d; ++f) {
-        float* to = panels.span().column(p, f);
-        for (Index r = 0; r < count; ++r) to[r] = enter_cell(cell(p * height + r, f));
-        std::fill(to + count, to + height, 0.0F);
-      }
-      for (Index i = p * height; i < p * height + count; ++i) {
-        const float* from = &panels.span()(i, 0);
-        for (Index f = 0; f < d; ++f) by_rows.data()[i * d + f] = from[f * height];
+    std::fill_n(panels.span().column(n_panels() - 1, 0), height * d, 0.0F);
+    threads.for_each(n_panels(), 2.0 * height * d, [&](Index p) {
+      constexpr Index stretch = 16;  // columns whose part of the panel stays in the first cache
+      for (Index first = 0; first < d; first += stretch) {
+        const Index end = std::min(first + stretch, d);
+        for (Index i = p * height; i < std::min(n, (p + 1) * height); ++i) {
+          float* in_panel = &panels.span()(i, 0);
+          float* in_row = &by_rows(0, i);
+          for (Index f = first; f < end; ++f)
+            in_panel[f * height] = in_row[f] = enter_cell(cell(i, f));
+        }
       }
     });
   }
@@ -130,7 +132,7 @@ struct FloatRows {
   static constexpr Index height = panel_rows<float>;
 
   float enter_cell(double value) const {
-    return static_cast<float>(std::min(std::max(value * (1 / unit), -reach), reach));
+    return static_cast<float>(std::min(std::max(value * per_unit_, -reach), reach));
   }
 
   /// About the median, over a few rows, of a row's largest cell.
@@ -145,6 +147,8 @@ struct FloatRows {
     }
     return sizes.empty() ? 1 : std::ldexp(1.0, std::ilogb(select_quantile(sizes, 0.5)));
   }
+
+  double per_unit_;
 };
 
 }  // namespace soft_clustering::detail

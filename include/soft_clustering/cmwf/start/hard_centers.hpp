@@ -112,7 +112,7 @@ Matrix<T> find_hard_centers(BlockScanner<T>& sample, FitContext<T>& context) {
     const Index least = std::min<Index>(2, *std::max_element(counts.begin(), counts.end()));
     rows.also_set_aside([&](Index i) { return !is_near(i) || counts[seeds.cluster[i]] < least; });
   }
-  Matrix<T> centers = k_means_centers(rows, k, context.options.n_init, context.random);
+  Matrix<T> centers = k_means_centers(rows, k, context.options.n_init - 1, context.random);
   if (centers.rows() < k && sample.has_noise()) centers = greedy_centers(sample, context);
   if (centers.rows() < k || has_k_means_distances(sample)) return centers;
   return improve_by_swaps(sample, std::move(centers), context);

@@ -77,7 +77,9 @@ class WeightChoice {
     if (first.is_within(tolerable) && (first.foreign <= harmless.foreign || survives_trial())) {
       return 0;
     }
-    return first_harmless(1, are_clear() ? ladder.size : ladder.n_safe);
+    const Index rung = first_harmless(1, ladder.n_safe + 1);
+    if (rung < ladder.n_safe) return rung;
+    return are_clear() ? first_harmless(rung, ladder.size) : rung - 1;
   }
 
   /// Where to go on after centres have merged, unless the rows may be noise.
@@ -106,7 +108,7 @@ class WeightChoice {
   Index first_harmless(Index low, Index end) {
     Index high = end - 1;
     while (low < high) {
-      const Index middle = (low + high) / 2;
+      const Index middle = low + (high - low) / 3;  // the answer is mostly an early one
       if (pull(middle).is_within(harmless)) {
         high = middle;
       } else {
