@@ -371,6 +371,19 @@ TEST_CASE("a singular covariance is mended by the ridge, or refused", "[cmwf]") 
   CHECK_THROWS_WITH(sc::geometry::Elliptic(-1), says("ridge"));
 }
 
+TEST_CASE("with more columns than rows, distances are those of the covariances", "[cmwf]") {
+  const Dataset data = datasets::blobs(30, 70, 3, 0, 30);
+  sc::CMWFOptions options{.random_state = 0, .n_threads = 1};
+  const auto fcm = sc::CMWFFuzzyCMeans(options, sc::geometry::Elliptic()).fit(data.x);
+  CHECK(fcm.labels() == data.labels);
+  const MatrixXd expected =
+      NaiveGeometry{"elliptic", fcm.centers(), fcm.covariances()}.distances(data.x.topRows(2));
+  CHECK(gap(fcm.model().distances(data.x.topRows(2)), expected) < 1e-9 * expected.maxCoeff());
+  options.n_threads = 3;
+  CHECK(sc::CMWFFuzzyCMeans(options, sc::geometry::Elliptic()).fit(data.x).model().shapes ==
+        fcm.model().shapes);
+}
+
 TEST_CASE("identical rows give ellipses a collapse, and no error", "[cmwf]") {
   const auto fcm = in_geometry("elliptic", 2).fit(MatrixXd::Constant(5, 2, 3));
   CHECK(fcm.collapsed());

@@ -176,6 +176,7 @@ TEST_CASE("shuffled expression profiles have under half as many confident genes"
     return (fcm.fit(x).memberships().array() > 0.7).count();
   };
   const Index real = confident();
+  if (geometry == "euclidean") CHECK(real > 1200);  // Mfuzz's estimate of m leaves 1,691
   Random random(0);
   for (Index i = 0; i < x.rows(); ++i) {
     for (Index f = 16; f > 0; --f) std::swap(x(i, f), x(i, random.below(f + 1)));

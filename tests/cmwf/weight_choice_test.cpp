@@ -1,6 +1,7 @@
 // The default weight: as soft as keeps the clusters, and no crisper than noise allows.
 #include "soft_clustering/any_fuzzy_c_means.hpp"
 #include "soft_clustering/metrics/adjusted_rand_index.hpp"
+#include "soft_clustering/scan.hpp"
 #include "support/helpers.hpp"
 
 TEST_CASE("the pull on hard centres matches its definition", "[cmwf]") {
@@ -65,4 +66,27 @@ TEST_CASE("under the adaptive weight too, a row of weight 3 counts as three rows
   const auto plain = sc::CMWFFuzzyCMeans(options).fit(sc::detail::take_rows(x, repeated));
   CHECK(weighted.weight().m() == plain.weight().m());
   CHECK(weighted.objective() == Approx(plain.objective()).epsilon(1e-8));
+}
+
+TEST_CASE("weak clusters that merge where noise does get a crisper weight", "[cmwf]") {
+  const Dataset data = datasets::blobs(100, 10, 10, 0, 4.2);
+  const auto fcm = sc::CMWFFuzzyCMeans({.n_clusters = 10, .random_state = 0}).fit(data.x);
+  CHECK_FALSE(fcm.collapsed());
+  CHECK(sc::adjusted_rand_index(fcm.labels(), data.labels) > 0.7);
+}
+
+TEST_CASE("noise with more columns than rows is left collapsed", "[cmwf]") {
+  Random random(0);
+  const MatrixXd x = datasets::normal(GENERATE(40, 120, 240), 1000, random);
+  CHECK(sc::CMWFFuzzyCMeans({.n_clusters = GENERATE(2, 3), .random_state = 0}).fit(x).collapsed());
+}
+
+TEST_CASE("a scan ends with the weight of a plain fit", "[cmwf]") {
+  const MatrixXd x = datasets::blobs(600, 24, 3, 0, 8).x;
+  const std::string geometry = GENERATE("euclidean", "elliptic");
+  auto fcm = sc::make_fuzzy_c_means({.random_state = 0}, {.geometry = geometry});
+  const auto scan = sc::scan_clusters(fcm, x, 2, 5);
+  REQUIRE(scan.recommended == 3);
+  CHECK(scan.best.weight().m() == fcm.fit(x).weight().m());
+  CHECK(scan.best.centers() == fcm.centers());
 }

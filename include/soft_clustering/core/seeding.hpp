@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -19,6 +20,7 @@ using CostColumns = std::function<Eigen::MatrixXd(const std::vector<Index>& cand
 
 /// `count` draws with probability proportional to `odds`; none if all odds are 0.
 inline std::vector<Index> draw_by_odds(Values odds, Index count, Random& random) {
+  assert(!odds.empty());
   std::vector<double> running(odds.size());
   std::partial_sum(odds.begin(), odds.end(), running.begin());
   std::vector<Index> drawn;
@@ -94,6 +96,7 @@ inline Swap best_swap(const Service& now, Index trials, const CostColumns& costs
   const std::vector<Index> candidates = draw_by_odds(now.first, trials, random);
   if (candidates.empty()) return best;
   Eigen::MatrixXd offered = costs(candidates);
+  assert(offered.rows() == now.nearest.size() && offered.cols() == trials);
   const double before = sum(now.first);
   for (Index c = 0; c < trials; ++c) {
     // What an object costs if its own centre goes, and if it stays.

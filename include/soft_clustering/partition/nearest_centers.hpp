@@ -109,6 +109,8 @@ struct RankColumns {
 template <class OnEntry>
 void offer_centers(std::span<NearestCenters> rows, const std::vector<Index>& offered,
                    PanelSpan<float> distances, const OnEntry& on_entry) {
+  assert(distances.cols == std::ssize(offered));
+  assert(std::ssize(rows) <= distances.count * panel_rows<float>);
   std::vector<Ranking> rankings(rows.size());
   simd::dispatch<RankColumns>(distances, std::span(rankings));
   for (Index i = 0; i < std::ssize(rows); ++i) {
@@ -171,6 +173,7 @@ inline double cycles_for_nearest(Index d) {
 /// is then here.
 inline std::vector<Index> take_drifted(const Matrix<float>& centers, double limit,
                                        Matrix<float>& as_offered) {
+  assert(centers.size() == as_offered.size());
   std::vector<Index> drifted;
   for (Index j = 0; j < centers.cols(); ++j) {
     if ((centers.col(j) - as_offered.col(j)).squaredNorm() <= limit) continue;

@@ -2,6 +2,8 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <vector>
 
 #include "soft_clustering/cmwf/geometry/elliptic_kernels.hpp"
@@ -114,9 +116,10 @@ class Elliptic : public MeanCenters {
     if (prototypes.shapes.size() == 0) return prior_weight(table, 1) * table.variances.sum();
     double total = 0;
     for (Index j = 0; j < k; ++j) {
-      for (Index e = 0; e < d * d; ++e) {
-        const double entry = prototypes.shapes(e, j);
-        total += table.variances[e / d] * entry * entry;
+      for (Index f = 0; f < d; ++f) {
+        const T* lower = &prototypes.shapes(f * d + f, j);
+        total += table.variances[f] * std::transform_reduce(lower, lower + (d - f), lower, 0.0,
+                                                            std::plus(), std::multiplies<double>());
       }
     }
     return prior_weight(table, k) * total;
@@ -185,7 +188,14 @@ class Elliptic : public MeanCenters {
       log_volume += std::log(pivot);
     }
     Doubles whitening = Doubles::Identity(size, size);
-    factor.matrixL().solveInPlace(whitening);
+    constexpr Index strip = 64;  // columns of the inverse at a time, without the zeros above them
+    for (Index first = 0; first < size; first += strip) {
+      const Index rest = size - first;
+      factor.matrixLLT()
+          .bottomRightCorner(rest, rest)
+          .template triangularView<Eigen::Lower>()
+          .solveInPlace(whitening.block(first, first, rest, std::min(strip, rest)));
+    }
     const double radius = std::exp(log_volume / static_cast<double>(size));
     for (Index b = 0; b < size; ++b) {
       for (Index a = b; a < size; ++a) {

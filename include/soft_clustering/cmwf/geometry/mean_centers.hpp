@@ -39,7 +39,8 @@ struct MeanCenters {
   }
 
   /// Moves cluster j to where its part of the objective is least. Returns false, and leaves it, if
-  /// no row gave it any weight.
+  /// no row gave it any weight. If the geometry learns shapes, all clusters after the first may be
+  /// moved at once.
   template <class T>
   bool update(Index j, std::span<const double> sums, const TableSummary& /*table*/,
               Prototypes<T>& prototypes) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cassert>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -73,6 +74,7 @@ PrototypeRun<T> descend(BlockScanner<T>& scanner, const MembershipStep<T>& step,
     // While a guess is on trial, `advice` keeps the centres to go back to.
     const bool guessed = advice.guess.has_value();
     if (guessed) {
+      assert(advice.guess->size() == run.prototypes.centers.size());
       scanner.geometry().project(*advice.guess);
       run.prototypes.centers.swap(*advice.guess);
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -36,6 +37,7 @@ class IncrementalSums {
         offered_(centers.cols()),
         run_length_(ceil_div(centers.cols(), rows.threads.size())),
         parts_(rows.tasks(cycles_for_nearest(rows.d))) {
+    assert(centers.rows() == rows.d && centers.cols() >= n_nearest);
     for (Index i = 0; i < rows.n; ++i) {
       row_states_[i].row_weight = static_cast<float>(rows.weights[i]);
     }
@@ -152,6 +154,7 @@ class IncrementalSums {
 
   /// Notes that row i now gives this weight to the centre in that place of its list.
   void give(Index i, int place, float weight, Part& part) {
+    assert(0 <= i && i < rows_.n && 0 <= place && place < n_nearest);
     const int j = nearest_[i].clusters[place];
     const float change = weight - std::exchange(row_states_[i].weights[place], weight);
     if (change != 0) part.changes[j / run_length_].push_back({i, j, change});

@@ -126,7 +126,8 @@ class NearbyIteration {
   double slight_;  // a gain that one centre need not take
 };
 
-/// Momentum, until a run looks like taking longer than a NearbyIteration. That copies the table.
+/// Uses Momentum until a run looks like taking longer than a guess. From then on it guesses by a
+/// NearbyIteration, which takes a copy of the table.
 template <class T>
 class LookAhead final : public Accelerator<T> {
  public:

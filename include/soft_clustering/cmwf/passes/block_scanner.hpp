@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -56,7 +57,10 @@ class BlockScanner {
   T noise_cost() const { return noise_; }
 
   /// From now on these rows of this process, which ascend, have weight 0.
-  void set_aside(std::vector<Index> rows) { aside_ = std::move(rows); }
+  void set_aside(std::vector<Index> rows) {
+    assert(std::is_sorted(rows.begin(), rows.end()));
+    aside_ = std::move(rows);
+  }
   void also_set_aside(const std::function<bool(Index row)>& is_unwanted) {
     std::vector<Index> rows;
     for (Index i = 0; i < points_.rows(); ++i) {
@@ -111,6 +115,8 @@ class BlockScanner {
   void scan(const Prototypes<T>& prototypes, const std::function<void(const Block&)>& visit,
             const std::function<bool(Index)>& is_done = {}) {
     const Index k = prototypes.centers.rows();
+    assert(k > 0 && prototypes.centers.cols() == points_.dims());
+    assert(prototypes.shapes.size() == 0 || prototypes.shapes.cols() == k);
     points_.ranks().together([&] {
       points_.settings().threads.run(n_panels(), tasks(k), [&](const Task& task) {
         Workspace& space = workspaces_[task.worker];
@@ -146,6 +152,7 @@ class BlockScanner {
   Index n_panels() const { return ceil_div(points_.rows(), height); }
 
   Block read(Index k, Index task, Index first, Index count, Workspace& space) const {
+    assert(first % height == 0 && first < points_.rows() && k <= space.n_centers);
     const Index d = points_.dims();
     const Index rows = std::min(count * height, points_.rows() - first);
     const Index cols = has_noise() ? k + 1 : k;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -36,6 +37,7 @@ std::vector<double> column_scales(const BlockScanner<T>& scanner) {
 template <class T>
 FloatRows float_copy(const BlockScanner<T>& scanner, const std::vector<double>& scales) {
   const Points<T>& points = scanner.points();
+  assert(points.settings().resident && std::ssize(scales) == points.dims());
   const PanelSpan<const T> x = points.upcoming(0, points.rows());
   const Eigen::VectorXd all = scanner.row_weights();
   std::vector<const T*> rows;

@@ -13,10 +13,6 @@ namespace soft_clustering::detail {
 /// Above this overlap, two centres act as one. Neighbours that merely touch have about 0.2.
 inline constexpr double merged_overlap = 0.9;
 
-/// A weight that has only just escaped a collapse still blurs the nearest two clusters. So once it
-/// has to move, it moves on until the overlap is below this.
-inline constexpr double distinct_overlap = 0.5;
-
 /// From this K on, nothing may cost K² for each row, or K runs.
 inline constexpr Index many_clusters = 32;
 

@@ -61,10 +61,17 @@ PrototypeUpdate<T> update_prototypes(BlockScanner<T>& scanner, const BlockGeomet
 
   PrototypeUpdate<T> update{
       sums(size) + geometry.penalty(prototypes, scanner.summary()), prototypes, {}};
+  std::vector<char> has_weight(k);
+  const auto move = [&](Index j) {
+    has_weight[j] =
+        geometry.update(j, entries(sums).first(size), scanner.summary(), update.prototypes);
+  };
+  move(0);  // alone, since it may make room for all shapes
+  const auto d = static_cast<double>(prototypes.centers.cols());
+  scanner.points().settings().threads.for_each(
+      k - 1, geometry.traits().learns_shapes ? d * d * d / 4 : 0, [&](Index j) { move(j + 1); });
   for (Index j = 0; j < k; ++j) {
-    if (!geometry.update(j, entries(sums).first(size), scanner.summary(), update.prototypes)) {
-      update.idle.push_back(j);
-    }
+    if (has_weight[j] == 0) update.idle.push_back(j);
   }
   if (finds_farthest) update.farthest = largest_of(farthest);
   return update;

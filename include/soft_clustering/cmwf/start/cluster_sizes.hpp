@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -40,6 +41,7 @@ class ClusterSizes {
   const std::vector<double>& weights() const { return weights_; }
 
   std::span<const Index> rows(Index j) const {
+    assert(0 <= j && j < std::ssize(weights_));
     return std::span(rows_).subspan(first_[j], first_[j + 1] - first_[j]);
   }
 

@@ -81,13 +81,15 @@ double degrees_of_freedom(BlockScanner<T>& sample, const Prototypes<T>& prototyp
 
 /// Among Gaussians the odds of a cluster fall as d_ij^(-ν/2). Under a far softer weight, the rows
 /// of the others stretch a shape, which so gets more of them, until the clusters merge. So if the
-/// round clusters are distinct, the weight moves on until it is as crisp as those odds.
+/// round clusters are distinct, the weight moves on until it is as crisp as those odds. That needs
+/// more rows than columns.
 template <class T>
 Index rung_for_shapes(BlockScanner<T>& shaped, BlockScanner<T>& round,
                       const WeightLadder<T>& ladder, const Prototypes<T>& centers, Index rung) {
+  constexpr double distinct_overlap = 0.5;  // neighbours that merely touch have about 0.2
   const MembershipStep<T> step = ladder.step(rung);
-  if (rung + 1 >= ladder.size || largest_overlap(round, step, centers) > distinct_overlap)
-    return rung;
+  if (rung + 1 >= ladder.size || round.points().rows() <= round.points().dims()) return rung;
+  if (largest_overlap(round, step, centers) > distinct_overlap) return rung;
   const double nu = degrees_of_freedom(shaped, first_shapes(round, shaped, step, centers));
   const double ratio = 1 + 2 / nu;
   const double posterior = 1 / (1 + std::pow(ratio, -nu / 2));
@@ -107,22 +109,24 @@ class ShapeSearch {
 
   Prototypes<T> best(const Prototypes<T>& round_start) {
     const Index k = context_.options.n_clusters;
-    // With few rows for each parameter, some shapes are likely by chance. Then there are no
-    // restarts, and the columns as given are trusted unless beaten by Schwarz's penalty.
-    consider(round_, round_start);
-    const Index d = shaped_.summary().n_varied();
-    const Index parameters = k * d * (d + 3) / 2;
-    const Index n = shaped_.points().rows();
-    const bool few_rows = n < rows_for_each_parameter * parameters;
-    const double doubt = few_rows ? parameters * std::log(static_cast<double>(n)) / 2 / n : 0;
-    if (few_rows && !confirms(round_start)) likelihood_ -= doubt * shaped_.summary().weight;
-
     const BlockGeometryOf<T, geometry::Euclidean> as_given({});
     BlockScanner<T> unscaled = shaped_.in(as_given);
-    const Matrix<T> hard = find_hard_centers(unscaled, context_);
-    if (hard.rows() == k && !context_.monitor.cancelled()) consider(unscaled, {hard});
+    Prototypes<T> hard{find_hard_centers(unscaled, context_)};
+    if (hard.centers.rows() < k) hard = round_start;
 
-    const Index restarts = few_rows ? 0 : restarts_for_each_init * context_.options.n_init;
+    // With few rows for each parameter, some shapes are likely by chance. Then the columns as given
+    // are trusted, unless the scaled ones give far smaller clusters.
+    const TableSummary within = summarise(round_, round_start);
+    const Index d = within.n_varied();
+    if (shaped_.points().rows() < rows_for_each_parameter * k * d * (d + 3) / 2) {
+      return log_volume(summarise(unscaled, hard)) > log_volume(within) + 1
+                 ? first_shapes(round_, shaped_, step_, round_start)
+                 : first_shapes(unscaled, shaped_, step_, hard);
+    }
+
+    consider(round_, round_start);
+    consider(unscaled, hard);
+    const Index restarts = restarts_for_each_init * context_.options.n_init;
     for (Index done = 0; done < restarts && !context_.monitor.cancelled(); ++done) {
       const BlockGeometryOf<T, ScaledColumns<T>> scaled{ScaledColumns<T>(spreads_within_best())};
       BlockScanner<T> round = shaped_.in(scaled);
@@ -141,18 +145,11 @@ class ShapeSearch {
   /// The usual rule of thumb for fitting a model is five to ten.
   static constexpr Index rows_for_each_parameter = 8;
 
-  /// Whether these round clusters are distinct, and the best shapes keep their rows. That is no
-  /// chance, however few the rows.
-  bool confirms(const Prototypes<T>& round) {
-    constexpr double kept_share = 0.95;  // all but those on a border
-    const ClusterSizes sizes(round_, round);
-    const Nearest shaped = find_nearest(shaped_, best_);
-    double kept = 0;
-    for (Index i = 0; i < shaped_.points().rows(); ++i) {
-      kept += shaped.cluster[i] == sizes.nearest().cluster[i] ? 1 : 0;
-    }
-    return kept >= kept_share * static_cast<double>(shaped_.points().rows()) &&
-           !least_distinct_pair(round_, round, sizes, all_indices(round.centers.rows()));
+  static double log_volume(const TableSummary& summary) {
+    double total = 0;
+    for (const double variance : summary.variances)
+      total += variance > 0 ? std::log(variance) / 2 : 0;
+    return total;
   }
 
   /// Of each column. Two clusters may be close beside a column's whole spread, and yet distinct.
