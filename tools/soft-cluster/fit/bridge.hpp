@@ -1,6 +1,7 @@
 // Between the tool's plain types and the library's, for both methods.
 #pragma once
 
+#include <soft_clustering/metrics/profiles.hpp>
 #include <soft_clustering/scan.hpp>
 
 #include "fit/model.hpp"
@@ -43,6 +44,11 @@ inline void add_outcome(const sc::BaseSoftClusterer<double>& estimator, Clusteri
   result.facts.push_back({"n_iterations", static_cast<std::uint64_t>(estimator.n_iter())});
   result.facts.push_back({"converged", estimator.converged()});
   result.facts.push_back({"seed", estimator.seed()});
+}
+
+inline void set_representatives(const std::vector<std::vector<sc::Index>>& lists,
+                                Clustering& result) {
+  for (const auto& rows : lists) result.representatives.emplace_back(rows.begin(), rows.end());
 }
 
 // A range that the user gave stays as it is, and the default one may grow.

@@ -79,6 +79,18 @@ Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCL
 }
 
 template <class Input>
+std::vector<std::vector<sc::Index>> typical_objects(const sc::EVCLUS<double>& evclus,
+                                                    const Input& input) {
+  if constexpr (sc::MatrixInput<Input>) {
+    if (evclus.options().metric != sc::Metric::precomputed) {
+      return sc::fewest_gaps_first(input, evclus.representatives(sc::n_typical_candidates),
+                                   n_representatives);
+    }
+  }
+  return evclus.representatives(n_representatives);
+}
+
+template <class Input>
 Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, const Settings& settings) {
   Clustering result = describe(evclus.partition(), evclus.model(), settings);
   const std::vector<sc::Index> outliers = evclus.outliers();
@@ -95,9 +107,7 @@ Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, const Settings&
     result.facts.push_back({"n_links", n_links});
     result.facts.push_back({"n_broken_links", static_cast<std::uint64_t>(evclus.n_broken_links())});
   }
-  for (const auto& typical : evclus.representatives(n_representatives)) {
-    result.representatives.emplace_back(typical.begin(), typical.end());
-  }
+  set_representatives(typical_objects(evclus, input), result);
   if (!settings.report.empty()) {
     for (const sc::ShepardPoint& pair : evclus.shepard(input, shepard_pairs)) {
       result.shepard.push_back({pair.scaled, pair.conflict});

@@ -25,17 +25,12 @@ Clustering describe(const FcmModel& model, const sc::Labels& labels, Eigen::Matr
 }
 
 // The members of each cluster that are nearest its centre.
-void add_representatives(const Eigen::MatrixXd& distances, Clustering& result) {
-  result.representatives.resize(result.n_clusters());
-  for (std::size_t i = 0; i < result.labels.size(); ++i) {
-    const int k = result.labels[i];
-    std::vector<std::size_t>& nearest = result.representatives[k];
-    const auto is_nearer = [&](std::size_t a, std::size_t b) {
-      return distances(a, k) < distances(b, k);
-    };
-    nearest.insert(std::upper_bound(nearest.begin(), nearest.end(), i, is_nearer), i);
-    if (nearest.size() > n_representatives) nearest.pop_back();
-  }
+void add_representatives(const FcmModel& model, const sc::MatrixSource<double>& features,
+                         const Settings& settings, Clustering& result) {
+  if (settings.report.empty()) return;
+  const auto nearest = sc::nearest_members(model.distances(features, settings.threads),
+                                           result.labels, sc::n_typical_candidates);
+  set_representatives(sc::fewest_gaps_first(features, nearest, n_representatives), result);
 }
 
 Fit finish(const sc::AnyFuzzyCMeans<double>& fcm, const sc::MatrixSource<double>& features,
@@ -49,8 +44,7 @@ Fit finish(const sc::AnyFuzzyCMeans<double>& fcm, const sc::MatrixSource<double>
   std::sort(result.outliers.begin(), result.outliers.end());
   result.outliers.erase(std::unique(result.outliers.begin(), result.outliers.end()),
                         result.outliers.end());
-  if (!settings.report.empty())
-    add_representatives(model.distances(features, settings.threads), result);
+  add_representatives(model, features, settings, result);
   add_outcome(fcm, result);
   result.facts.push_back({"collapsed", fcm.collapsed()});
   if (fcm.collapsed()) {
@@ -102,8 +96,7 @@ Clustering predict_fcm(const FcmModel& model, const Numbers& values, const Setti
   sc::CMWFPrediction<double> found = model.predict(features, settings.threads);
   Clustering result =
       describe(model, found.labels, std::move(found.memberships), found.noise, found.objective);
-  if (!settings.report.empty())
-    add_representatives(model.distances(features, settings.threads), result);
+  add_representatives(model, features, settings, result);
   return result;
 }
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <soft_clustering/metrics/profiles.hpp>
 #include <span>
 
+#include "input/numbers_source.hpp"
 #include "messages.hpp"
 #include "report/plots.hpp"
 #include "report/svg.hpp"
@@ -70,69 +71,39 @@ std::string heat_tables(std::span<const HeatColumn> columns, const Clustering& r
 }
 
 // `spread` is the difference from `usual` that gets half of the full shade.
-HeatColumn column_of_means(std::string title, const std::vector<Mean>& means, double usual,
+HeatColumn column_of_means(std::string title, const Eigen::VectorXd& means, double usual,
                            double spread) {
   HeatColumn column{std::move(title)};
   // A tenth of the spread is the least difference worth a digit.
   const double step = std::pow(10, std::floor(std::log10(spread / 10)));
-  for (const Mean& mean : means) {
-    const double value = step > 0 ? std::round(mean.value / step) * step + 0.0 : mean.value;
-    column.cells.push_back({mean.count > 0 ? rounded(value, 6) : "",
-                            step > 0 ? (mean.value - usual) / spread / 2 : 0});
+  for (const double mean : means) {
+    const double value = step > 0 ? std::round(mean / step) * step + 0.0 : mean;
+    column.cells.push_back(
+        {std::isnan(mean) ? "" : rounded(value, 6), step > 0 ? (mean - usual) / spread / 2 : 0});
   }
   return column;
 }
 
-// The objects of each level in each cluster.
-struct CrossTable {
-  std::vector<std::vector<double>> counts;  // [level][cluster]
-  std::vector<double> of_level, of_cluster;
-
-  CrossTable(const Factor& factor, const Clustering& result, std::size_t most_levels)
-      : counts(factor.levels.size()),
-        of_level(factor.levels.size()),
-        of_cluster(result.n_clusters()) {
-    for (const int code : factor.codes) {
-      if (code != Factor::missing) ++of_level[code];
-    }
-    for (const std::size_t level : largest(of_level, most_levels))
-      counts[level].resize(result.n_clusters());
-    for (std::size_t i = 0; i < factor.codes.size(); ++i) {
-      const int code = factor.codes[i], k = result.labels[i];
-      if (code == Factor::missing || k == Clustering::no_cluster) continue;
-      ++of_cluster[k];
-      if (!counts[code].empty()) ++counts[code][k];
-    }
-  }
-};
+sc::CategoryCounts cross_table(const Factor& factor, const Clustering& result,
+                               std::size_t most_levels) {
+  return sc::count_categories(factor.codes, result.labels, result.n_clusters(), most_levels);
+}
 
 }  // namespace
 
 std::string feature_means(const Dataset& data, const Clustering& result) {
+  std::vector<int> inliers = result.labels;
+  for (const std::size_t i : result.outliers) inliers[i] = Clustering::no_cluster;
+  const auto [means, counts, overall, deviations] =
+      sc::profile_clusters(NumbersSource(data.values), inliers, result.n_clusters());
   std::vector<HeatColumn> columns;
   std::vector<double> contrasts;
   for (std::size_t j = 0; j < data.values.columns; ++j) {
     if (data.is_categorical(j)) continue;
-    std::vector<Mean> means(result.n_clusters());
-    Mean overall;
-    const auto counts = [&](std::size_t i) {
-      return result.labels[i] != Clustering::no_cluster && !result.is_outlier(i);
-    };
-    for (std::size_t i = 0; i < data.n_objects; ++i) {
-      if (!counts(i)) continue;
-      means[result.labels[i]].add(data.values(i, j));
-      overall.add(data.values(i, j));
-    }
-    long double squares = 0;
-    for (std::size_t i = 0; i < data.n_objects; ++i) {
-      const long double step = data.values(i, j) - overall.value;
-      if (counts(i) && !std::isnan(step)) squares += step * step;
-    }
-    const auto deviation = static_cast<double>(std::sqrt(squares / overall.count));
-    columns.push_back(column_of_means(data.columns[j], means, overall.value, deviation));
+    columns.push_back(column_of_means(data.columns[j], means.col(j), overall[j], deviations[j]));
     double& contrast = contrasts.emplace_back();
-    for (std::size_t k = 0; k < means.size(); ++k) {
-      if (means[k].count > 0) contrast += means[k].count * std::abs(columns.back().cells[k].shade);
+    for (std::size_t k = 0; k < result.n_clusters(); ++k) {
+      if (counts(k, j) > 0) contrast += counts(k, j) * std::abs(columns.back().cells[k].shade);
     }
   }
   std::vector<HeatColumn> shown;
@@ -157,8 +128,10 @@ std::string dissimilarity_means(const Dataset& data, const Clustering& result,
   }
   std::vector<HeatColumn> columns;
   for (std::size_t c = 0; c < clusters.size(); ++c) {
+    Eigen::VectorXd values(result.n_clusters());
+    for (std::size_t k = 0; k < result.n_clusters(); ++k) values[k] = means[c][k].value;
     columns.push_back(
-        column_of_means(std::to_string(clusters[c]), means[c], overall.value, overall.value / 3));
+        column_of_means(std::to_string(clusters[c]), values, overall.value, overall.value / 3));
   }
   return heat_tables(columns, result);
 }
@@ -168,18 +141,16 @@ std::string category_shares(const Dataset& data, const Clustering& result) {
   std::vector<HeatColumn> columns;
   for (const Factor& factor : data.factors) {
     if (columns.size() >= most_columns) break;
-    const CrossTable table(factor, result, most_levels);
-    const double total = std::accumulate(table.of_cluster.begin(), table.of_cluster.end(), 0.0);
+    const sc::CategoryCounts table = cross_table(factor, result, most_levels);
+    const Eigen::MatrixXd shares = table.shares();
     // Of two levels, the second says it all.
-    const std::size_t first = factor.levels.size() == 2, before = columns.size();
-    for (std::size_t level = first; level < factor.levels.size(); ++level) {
-      if (table.counts[level].empty()) continue;
-      columns.push_back({factor.name + ": " + factor.levels[level], {}, columns.size() == before});
-      for (std::size_t k = 0; k < result.n_clusters(); ++k) {
-        const double share = table.counts[level][k] / table.of_cluster[k];
+    const sc::Index first = factor.levels.size() == 2;
+    for (sc::Index c = first; c < shares.cols(); ++c) {
+      columns.push_back({factor.name + ": " + factor.levels[table.categories[c]], {}, c == first});
+      const double usual = table.counts.col(c).sum() / table.totals.sum();
+      for (const double share : shares.col(c)) {
         columns.back().cells.push_back(
-            {table.of_cluster[k] > 0 ? concat(std::round(100 * share), '%') : "",
-             1.5 * (share - table.of_level[level] / total)});
+            {std::isnan(share) ? "" : concat(std::round(100 * share), '%'), 1.5 * (share - usual)});
       }
     }
   }
@@ -187,14 +158,13 @@ std::string category_shares(const Dataset& data, const Clustering& result) {
 }
 
 std::string class_counts(const Factor& classes, const Clustering& result) {
-  const CrossTable table(classes, result, 2 * columns_across);
+  const sc::CategoryCounts table = cross_table(classes, result, 2 * columns_across);
   std::vector<HeatColumn> columns;
-  for (std::size_t level = 0; level < classes.levels.size(); ++level) {
-    if (table.counts[level].empty()) continue;
-    columns.push_back({classes.levels[level]});
-    for (const double count : table.counts[level]) {
-      columns.back().cells.push_back(
-          {std::to_string(std::llround(count)), count / table.of_level[level]});
+  for (sc::Index c = 0; c < table.counts.cols(); ++c) {
+    columns.push_back({classes.levels[table.categories[c]]});
+    const double total = std::max(table.counts.col(c).sum(), 1.0);
+    for (const double count : table.counts.col(c)) {
+      columns.back().cells.push_back({std::to_string(std::llround(count)), count / total});
     }
   }
   return heat_tables(columns, result);

@@ -77,6 +77,19 @@ std::string curve(const Axes& axes, std::span<const double> heights, std::size_t
   return concat("<polyline ", attributes, " points='", points, "'/>");
 }
 
+// The names of the columns as they were clustered, where more than two categories have one each.
+std::vector<std::string> prepared_names(const Dataset& data) {
+  const ModelColumns columns{.categories = data.categories};
+  std::vector<std::string> names;
+  for (std::size_t j = 0; j < data.columns.size(); ++j) {
+    const std::size_t count = columns.n_prepared(j);
+    for (std::size_t c = 0; c < count; ++c) {
+      names.push_back(count == 1 ? data.columns[j] : data.categories[j][c]);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<std::size_t> shown_clusters(const Clustering& result) {
@@ -126,6 +139,7 @@ std::string profile_plots(const ReportInput& input) {
   }
   const Axes axes(corners, size);
   const std::vector<std::uint64_t> sizes = result.sizes();
+  const std::vector<std::string> names = prepared_names(input.data);
   std::string html = membership_key();
   for (const std::size_t k : shown_clusters(result)) {
     std::string curves;
@@ -141,8 +155,8 @@ std::string profile_plots(const ReportInput& input) {
     for (std::size_t j = 0; j < d; ++j) heights[j] = means[j].value;
     curves += curve(axes, heights, stride, "stroke='#fff' stroke-width='4'") +
               curve(axes, heights, stride, "stroke='#000' stroke-width='2'");
-    html += axes.draw(concat("cluster ", k, ": ", counted(sizes[k], "row")), "",
-                      "<g fill='none' stroke-width='.8'>" + curves + "</g>", true);
+    html += axes.draw_over_columns(names, concat("cluster ", k, ": ", counted(sizes[k], "row")),
+                                   "<g fill='none' stroke-width='.8'>" + curves + "</g>");
   }
   return html;
 }

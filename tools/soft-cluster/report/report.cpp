@@ -144,10 +144,7 @@ std::string cluster_sections(const ReportInput& input, const Projection& map) {
   std::string html;
   if (has_profiles) {
     html +=
-        section("Profile curves",
-                escaped(concat("Rows with mean 0 and variance 1, over the columns from ",
-                               printable(data.columns.front()), " to ",
-                               printable(data.columns.back()), ". The thick curve is their mean.")),
+        section("Profile curves", "Rows with mean 0 and variance 1. The thick curve is their mean.",
                 profile_plots(input));
   }
   html += section("Cluster sizes",

@@ -118,6 +118,15 @@ double Axes::stretch(const Axes& other) const {
   return std::max(x_.reach / other.x_.reach, y_.reach / other.y_.reach);
 }
 
+std::string Axes::y_ticks() const {
+  std::string grid, labels;
+  for (const double y : y_.ticks(0)) {
+    grid += concat('M', x_.first_pixel, ' ', pixels(y_.pixel(y)), 'H', x_.last_pixel);
+    labels += svg_text({x_.first_pixel - 6, y_.pixel(y)}, "end", rounded(y, 5));
+  }
+  return concat("<path stroke='#e6e8eb' d='", grid, "'/>", labels);
+}
+
 std::string Axes::draw_bare(const std::string& content) const {
   const std::string frame =
       concat("<path fill='none' stroke='#e6e8eb' d='M", x_.first_pixel, ' ', y_.first_pixel, 'H',
@@ -132,15 +141,29 @@ std::string Axes::draw(std::string_view x_title, std::string_view y_title,
     grid += concat('M', pixels(x_.pixel(x)), ' ', y_.first_pixel, 'V', y_.last_pixel);
     labels += svg_text({x_.pixel(x), y_.first_pixel + 14}, "middle", rounded(x, 5));
   }
-  for (const double y : y_.ticks(0)) {
-    grid += concat('M', x_.first_pixel, ' ', pixels(y_.pixel(y)), 'H', x_.last_pixel);
-    labels += svg_text({x_.first_pixel - 6, y_.pixel(y)}, "end", rounded(y, 5));
-  }
   const Point middle = pixel({x_.middle, y_.middle});
   labels += svg_text({middle.x, size_.y - 10}, "middle", printable(x_title));
   labels += svg_text({-middle.y, 9}, "middle", printable(y_title), "transform='rotate(-90)'");
   return svg(size_.x, size_.y, concat(y_title, " against ", x_title),
-             concat("<path stroke='#e6e8eb' d='", grid, "'/>", labels, content));
+             concat("<path stroke='#e6e8eb' d='", grid, "'/>", y_ticks(), labels, content));
+}
+
+std::string Axes::draw_over_columns(const std::vector<std::string>& names, std::string_view title,
+                                    const std::string& content) const {
+  constexpr std::size_t longest_name = 12;
+  constexpr double line_height = 12, letter_width = 6.5;
+  const double top = y_.first_pixel + 4;
+  const auto stride =
+      static_cast<std::size_t>(std::ceil(line_height / (x_.pixel(2) - x_.pixel(1))));
+  std::string labels;
+  double bottom = top;
+  for (std::size_t j = 0; j < names.size(); j += stride) {
+    const std::string name = printable(names[j], longest_name);
+    labels += svg_text({-top, x_.pixel(j + 1.0)}, "end", name, "transform='rotate(-90)'");
+    bottom = std::max(bottom, top + letter_width * name.size());
+  }
+  labels += svg_text({x_.pixel(x_.middle), bottom + line_height}, "middle", title);
+  return svg(size_.x, bottom + 2.5 * line_height, title, y_ticks() + labels + content);
 }
 
 }  // namespace tool

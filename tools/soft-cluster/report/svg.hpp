@@ -42,6 +42,9 @@ class Axes {
   std::string draw_bare(const std::string& content) const;
   std::string draw(std::string_view x_title, std::string_view y_title, const std::string& content,
                    bool whole_x = false) const;
+  // With the names of the columns, which lie at x = 1, 2, ..., in place of that axis's ticks.
+  std::string draw_over_columns(const std::vector<std::string>& names, std::string_view title,
+                                const std::string& content) const;
 
  private:
   struct Scale {
@@ -53,6 +56,9 @@ class Axes {
     double pixel(double value) const;
     std::vector<double> ticks(double smallest_step) const;
   };
+
+  // The grid lines and numbers of the y axis.
+  std::string y_ticks() const;
 
   Point size_;
   Scale x_, y_;

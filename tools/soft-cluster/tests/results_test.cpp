@@ -153,6 +153,23 @@ TEST_CASE_METHOD(WithUnits, "the report explains the clusters, and stays light")
   CHECK(read("r.html").size() < 600'000);
 }
 
+TEST_CASE_METHOD(Workspace,
+                 "the report names the columns under curves, and whole rows as typical") {
+  std::string table = "gene,dawn,<noon>,dusk,night\ngapped,1,,3,\n";
+  for (int i = 0; i < 20; ++i) {
+    const double slope = i % 2 == 0 ? 1 : -1, wiggle = 0.02 * (i - 9.5);
+    table += concat('g', i, ',', slope + wiggle, ',', 2 * slope - wiggle, ',', 3 * slope, ',',
+                    4 * slope + wiggle, '\n');
+  }
+  write("t.csv", table);
+  for (const std::string method : {"fcm", "evclus"}) {
+    const std::string json = succeeds(method + " t.csv -k 2 --report r.html --json");
+    CHECK_THAT(json.substr(json.find("representatives")), !says("gapped"));
+  }
+  succeeds("fcm t.csv -k 2 --standardize-rows --report r.html");
+  CHECK_THAT(read("r.html"), says("rotate(-90)'>dusk<") && says("rotate(-90)'>&#60;noon&#62;<"));
+}
+
 TEST_CASE_METHOD(Workspace, "the report and the JSON are UTF-8 whatever the names are") {
   write("t.csv", "name,h\xF6he\nM\xFCller,0.5\nb,1\nc,9\nd,10\n");
   succeeds("evclus t.csv -k 2 --report r.html --json >s.json");
