@@ -5,7 +5,7 @@
 
 TEMPLATE_TEST_CASE("wide distances are exact, on a centre too, and for a lone row", "[cmwf]", float,
                    double) {
-  const auto [d, k] = GENERATE(table<Index, Index>({{32, 128}, {45, 93}, {261, 17}, {350, 12}}));
+  const auto [d, k] = GENERATE(table<Index, Index>({{45, 93}, {261, 17}, {350, 101}}));
   const double offset = GENERATE(0.0, 1e4);
   CAPTURE(d, k, offset);
   Random random(0);

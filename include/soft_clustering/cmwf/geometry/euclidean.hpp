@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "soft_clustering/cmwf/geometry/lone_row.hpp"
 #include "soft_clustering/cmwf/geometry/mean_centers.hpp"
 
@@ -25,7 +27,16 @@ struct Euclidean : MeanCenters {
   template <class Term, class T>
   static void sum_terms(const Matrix<T>& centers, const Block<T>& block) {
     if (block.lone) return detail::lone_row_distances<Term>(block.x, centers, block.values);
-    detail::simd::combine<Term, T>(block.x, {centers.data(), centers.rows(), 1}, block.values);
+    // Centres with more cells than the cache holds are copied side by side, a strip at a time.
+    constexpr Index cached = 1 << 15, strip = 24;
+    const Index k = centers.rows();
+    if (centers.size() <= cached)
+      return detail::simd::combine<Term, T>(block.x, {centers.data(), k, 1}, block.values);
+    for (Index j = 0; j < k; j += strip) {
+      const Matrix<T> some = centers.middleRows(j, std::min(strip, k - j));
+      detail::simd::combine<Term, T>(block.x, {some.data(), some.rows(), 1},
+                                     block.values.columns(j, some.rows()));
+    }
   }
 };
 
