@@ -72,7 +72,7 @@ def faiss_timer() -> Callable[[Path, int, int], float]:
 
 
 def speed(paths: list[Path]) -> None:
-    print(f"\nThe peer's time over ours, each the mean of {len(SEEDS)} seeds")
+    print(f"\nThe peer's time over ours, each the median of {len(SEEDS)} seeds")
     print(f"{'':48}{'float64':>20}{'float32':>30}")
     print(f"{'':48}{'ours, ms':>10}{'k-means':>10}{'ours, ms':>10}{'k-means':>10}{'FAISS':>10}")
     faiss_time = faiss_timer()
@@ -86,7 +86,7 @@ def speed(paths: list[Path]) -> None:
             models = FuzzyCMeans(k, random_state=seed), KMeans(k, n_init=1, random_state=seed)
             times = [fit_time(model, each) for each in (x, x.astype("f4")) for model in models]
             turns.append([*times, faiss_time(path, k, seed)])
-        own, peer, own_32, peer_32, faiss = np.mean(turns, axis=0)
+        own, peer, own_32, peer_32, faiss = np.median(turns, axis=0)
         rows.append([peer / own, peer_32 / own_32, faiss / own_32])
         name = f"{path.stem} {x.shape[0]} x {x.shape[1]}, K = {k}"
         print(
