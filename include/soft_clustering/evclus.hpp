@@ -19,8 +19,10 @@
 
 namespace soft_clustering {
 
-/// Evidential clustering (Denœux and Masson 2004): gives each object a mass function over sets of
-/// clusters, such that the conflict between two objects matches their dissimilarity.
+/// Evidential clustering: gives each object a mass function over sets of clusters, such that the
+/// conflict between two objects matches their scaled dissimilarity δ. The stress and its optimiser are
+/// those of Denœux and Masson (2004). The default δ, the consensus of an ensemble, is ours; their
+/// method is `{.scaling = Scaling::max()}`.
 ///
 ///     EVCLUS ev({.n_clusters = 3});
 ///     ev.fit(X).masses();  // n x (K + 1): the singletons, then Ω
@@ -59,6 +61,15 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     return *this;
   }
 
+  /// The consensus of the caller's own clusterings; see partitions(). Such a fit cannot `extend`.
+  EVCLUS& fit(const Partitions& list) & {
+    fit_input(list);
+    return *this;
+  }
+
+  /// The same by value, from a temporary estimator.
+  EVCLUS fit(const Partitions& list) && { return std::move(fit(list)); }
+
   /// The same by value, from a temporary estimator.
   EVCLUS fit(const MatrixInput auto& X) && { return std::move(fit(X)); }
   /// The same by value, from a temporary estimator.
@@ -70,20 +81,17 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     const auto make_optimiser = [&](const FocalSets& sets) {
       return std::make_unique<detail::PolicyOptimiser<Conflict, Gradient>>(k, sets, gradient_);
     };
-    auto [run, model, estimated, outliers, typical, seed, ranks, first_row] =
+    auto [run, model, estimated, typicality, typical, seed, ranks, first_row] =
         detail::fit_evclus(input, options_, make_optimiser);
     const detail::Links links{options_.must_link, options_.cannot_link};
-    CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(run.masses)), k,
-                                   model.focal_sets, std::type_identity<Conflict>());
+    CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(run.masses)), detail::FocalFamily::make<Conflict>(k, model.focal_sets), typicality);
     SoftPartition<Scalar> soft{credal.pignistic()};
     soft.labels = detail::row_argmax(soft.memberships);
     Vector<Scalar> ignorance = credal.ignorance();
-    if (!model.walks) outliers = credal.outliers();
     result_ = Result{std::move(credal),
                      std::move(ignorance),
                      EVCLUSExtender<Scalar, Conflict>(std::move(model)),
                      std::move(typical),
-                     std::move(outliers),
                      run.objective,
                      estimated,
                      detail::has_empty_cluster(soft.labels, k, *ranks),
@@ -122,7 +130,7 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// Σ (κ - δ)² / Σ δ², without the cost of any links. It compares only under the same δ.
   double stress() const { return result().stress; }
 
-  /// True after a fit on landmarks, whose stress is over the pairs with a landmark.
+  /// True after a fit on landmarks, whose stress is over some of the pairs.
   bool stress_is_estimate() const { return result().estimated; }
 
   /// What the fit used; never automatic.
@@ -131,10 +139,12 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// Whether some cluster is the label of no object.
   bool collapsed() const { return result().collapsed; }
 
-  /// The rows, ascending, of the objects that are far from all clusters. Under Scaling::walks()
-  /// most of their mass is on Ω, or on ∅ if that is a focal set. Other scalings find them only with
-  /// ∅.
-  std::vector<Index> outliers() const { return result().outliers; }
+  /// n: from 1 amid a cluster to 0 far from all. New objects have it too, in what `extend` returns.
+  Vector<Scalar> typicality() const { return partition().typicality(); }
+
+  /// The rows, ascending, whose typicality is below 1/2. Under an ensemble most of their mass is on Ω,
+  /// or on ∅ if that is a focal set. Each keeps its likeliest cluster as its label.
+  std::vector<Index> outliers() const { return partition().outliers(); }
 
   /// How many of the must-links and cannot-links the labels break.
   Index n_broken_links() const { return result().n_broken_links; }
@@ -186,6 +196,7 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
 
  protected:
   void fit_source(const MatrixSource<Scalar>& X) override { fit(X); }
+  void fit_doubles(const MatrixSource<double>& X) override { fit(X); }
 
   SoftPartition<Scalar> predict_source(const MatrixSource<Scalar>& /*X*/) const override {
     throw std::logic_error("EVCLUS is transductive and cannot predict; use extend for new objects");
@@ -197,7 +208,6 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     Vector<Scalar> ignorance;
     EVCLUSExtender<Scalar, Conflict> extender;
     std::vector<std::vector<Index>> typical;
-    std::vector<Index> outliers;
     double stress;
     bool estimated, collapsed;
     Index n_broken_links;

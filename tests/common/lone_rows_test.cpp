@@ -58,7 +58,7 @@ TEST_CASE("the root finder needs no padding beside a lone row", "[cmwf]") {
 
 TEST_CASE("an extender gives a lone object what the model gives a batch", "[evclus]") {
   const auto metric = GENERATE(sc::Metric::euclidean, sc::Metric::manhattan, sc::Metric::cosine);
-  const auto scaling = GENERATE(sc::Scaling::walks(), sc::Scaling::max());
+  const auto scaling = GENERATE(sc::Scaling::ensemble(), sc::Scaling::max());
   const bool gaps = GENERATE(false, true);
   CAPTURE(metric, scaling.name(), gaps);
   Random random(0);

@@ -159,7 +159,7 @@ TEST_CASE("moving the points does not change c-means", "[property]") {
   });
 }
 
-TEST_CASE("moving the points does not change what walks find", "[property]") {
+TEST_CASE("moving the points does not change what an ensemble finds", "[property]") {
   for_each_case([](Random& random) {
     const Index k = 2 + random.below(4);
     const MatrixXd x =

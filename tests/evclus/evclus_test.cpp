@@ -39,15 +39,27 @@ TEST_CASE("every form of the same dissimilarities gives the same masses", "[evcl
 }
 
 TEST_CASE("it does not stall", "[evclus]") {
+  // An ensemble starts at the answer here. Under a formula, the optimiser has to get there.
   SECTION("on ten exact groups") {
-    const auto ev = sc::EVCLUS({.n_clusters = 10, .random_state = 0})
+    const auto scaling = GENERATE(sc::Scaling::automatic(), sc::Scaling::max());
+    const auto ev = sc::EVCLUS({.n_clusters = 10, .random_state = 0, .scaling = scaling})
                         .fit(sc::pairwise(300, [](Index i, Index j) { return i / 30 != j / 30; }));
     for (Index i = 0; i < 300; ++i) REQUIRE(ev.labels()[i] == i / 30);
     CHECK(ev.stress() < 1e-6);
   }
   SECTION("at size") {
     const Dataset data = datasets::blobs(GENERATE(2000, 5000), 2, 4);
-    CHECK(sc::EVCLUS({.n_clusters = 4, .random_state = 0}).fit(data.x).labels() == data.labels);
+    sc::EVCLUSOptions options{.n_clusters = 4, .random_state = 0};
+    CHECK(sc::EVCLUS(options).fit(data.x).labels() == data.labels);
+    Random random(0);
+    options.init_masses =
+        0.9 * random_masses(data.x.rows(), 5, random) + 0.1 * dense({data.labels, 5});
+    const auto ev = sc::EVCLUS(options).fit(data.x);
+    CHECK(ev.labels() == data.labels);
+    CHECK(ev.stress() < 1e-6);
+    options.scaling = sc::Scaling::gaussian(8);
+    options.init_masses.reset();
+    CHECK(sc::EVCLUS(options).fit(data.x).labels() == data.labels);
   }
 }
 
@@ -173,11 +185,14 @@ TEST_CASE("restarts differ, and the lowest stress is kept", "[evclus]") {
   };
   const double stress = sc::EVCLUS(options).fit(datasets::normal(80, 4, random)).stress();
   CHECK(std::set(first.begin(), first.end()).size() == 4);
-  CHECK(stress == Approx(*std::min_element(last.begin(), last.end())).epsilon(1e-4));
+  const auto [lowest, highest] = std::minmax_element(last.begin(), last.end());
+  CHECK(*highest > 1.01 * *lowest);
+  CHECK(stress == Approx(*lowest).epsilon(1e-4));
+  CHECK(stress > 1e-4);
 }
 
 TEST_CASE("a warm start keeps its order", "[evclus]") {
-  const MatrixXd x = datasets::blobs(90, 2, 3).x;
+  const MatrixXd x = datasets::blobs(90, 2, 3, 0, 3).x;
   const auto cold = sc::EVCLUS({.random_state = 0}).fit(x);
   MatrixXd start = cold.masses();
   start.col(0).swap(start.col(2));
@@ -261,7 +276,7 @@ TEST_CASE("extend solves each object's programme", "[evclus]") {
 TEST_CASE("the Shepard diagram pairs each dissimilarity with its conflict", "[evclus]") {
   const MatrixXd x = datasets::blobs(200, 2, 3, 0, 4).x;
   const MatrixXd d = datasets::distances(x, x);
-  const auto scaling = GENERATE(sc::Scaling::walks(), sc::Scaling::gaussian(6));
+  const auto scaling = GENERATE(sc::Scaling::ensemble(), sc::Scaling::gaussian(6));
   const auto ev = sc::EVCLUS({.random_state = 0, .scaling = scaling}).fit(x);
   const MatrixXd delta = delta_of(ev, d);
   const MatrixXd kappa = oracle::conflict(ev.masses(), ev.masses(), ev.partition().focal_sets());
@@ -337,6 +352,39 @@ TEST_CASE("many clusters with few partners get a scaling that suits them", "[evc
 TEST_CASE("a dense fit that cannot fit in memory is refused before anything is read", "[evclus]") {
   const auto huge =
       sc::pairwise(10'000'000, [](Index, Index) -> double { throw std::logic_error("read"); });
-  CHECK_THROWS_WITH(sc::EVCLUS({.coverage = sc::Coverage::dense}).fit(huge),
-                    says("needs 200001.3 GB"));
+  sc::EVCLUSOptions options{.scaling = sc::Scaling::max(), .coverage = sc::Coverage::dense};
+  CHECK_THROWS_WITH(sc::EVCLUS(options).fit(huge), says("needs 200001.3 GB"));
+  // An ensemble keeps no pairs, so what it needs grows as n.
+  options.scaling = sc::Scaling::automatic();
+  options.n_clusters = 5000;
+  CHECK_THROWS_WITH(sc::EVCLUS(options).fit(huge), says("needs 10080 GB"));
+  options.n_clusters = 3;
+  const auto large =
+      sc::pairwise(150'000, [](Index, Index) -> double { throw std::logic_error("read"); });
+  CHECK_THROWS_WITH(sc::EVCLUS(options).fit(large), "read");
+}
+
+TEST_CASE("a pair that is listed twice has the mean of its values", "[evclus]") {
+  const MatrixXd x = datasets::blobs(40, 2, 3, 0, 4).x;
+  const MatrixXd d = (8 * datasets::distances(x, x)).array().round();
+  sc::PairList once{40}, twice{40};
+  for (Index e = 0; e < d.size(); ++e) {
+    const Index i = e % 40, j = e / 40;
+    if (i < j) once.pairs.push_back({i, j, d(e)});
+    if (i < j) twice.pairs.push_back({i, j, i < 9 ? 0.5 * d(e) : d(e)});
+  }
+  for (const auto& [i, j, value] : once.pairs) {
+    if (i < 9) twice.pairs.push_back({j, i, 1.5 * value});
+  }
+  sc::EVCLUS ev(
+      {.random_state = 0, .scaling = GENERATE(sc::Scaling::automatic(), sc::Scaling::max())});
+  const MatrixXd expected = ev.fit(once).masses();
+  CHECK(gap(ev.fit(twice).masses(), expected) == 0);
+}
+
+TEST_CASE("a fit through the base class reads doubles as doubles", "[evclus]") {
+  const Dataset data = datasets::blobs(90, 2, 3);
+  sc::EVCLUS<float> ev({.random_state = 0});
+  sc::BaseSoftClusterer<float>& base = ev;
+  CHECK(base.fit(data.x.array() + 1.7e9).labels() == data.labels);
 }

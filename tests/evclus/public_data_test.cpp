@@ -34,7 +34,7 @@ TEST_CASE("EVCLUS finds the classes at default settings", "[.public]") {
     CHECK(ari >= known.ari - 0.06);
     total += ari;
   }
-  CHECK(total / reference::default_ari.size() >= 0.77);
+  CHECK(total / reference::default_ari.size() >= 0.78);
 }
 
 TEST_CASE("EVCLUS finds the shapes of the benchmark suite", "[.public]") {
@@ -47,7 +47,12 @@ TEST_CASE("EVCLUS finds the shapes of the benchmark suite", "[.public]") {
     CHECK_FALSE(ev.collapsed());
     total += ari_of(ev.labels(), data);
   }
-  CHECK(total / static_cast<double>(names.size()) >= 0.8);
+  CHECK(total / static_cast<double>(names.size()) >= 0.79);
+}
+
+TEST_CASE("the default takes no lopsided cut of the microbiome", "[.public]") {
+  const Dataset data = datasets::load("microbiome");
+  CHECK(ari_of(sc::EVCLUS(defaults_for(data)).fit(data.x).labels(), data) > 0.55);
 }
 
 TEST_CASE("true links help", "[.public]") {

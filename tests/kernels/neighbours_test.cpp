@@ -1,44 +1,9 @@
-// What walks are built from, against plain loops.
+// The searches and coordinates that come from dissimilarities, against plain loops.
 #include "soft_clustering/dissimilarity/make_objects.hpp"
 #include "soft_clustering/dissimilarity/memo.hpp"
-#include "soft_clustering/evclus/walks/ball_fit.hpp"
-#include "soft_clustering/evclus/walks/shapes.hpp"
+#include "soft_clustering/dissimilarity/nearest_others.hpp"
+#include "soft_clustering/dissimilarity/principal_coordinates.hpp"
 #include "support/helpers.hpp"
-
-namespace {
-
-/// The arcs of a graph as a square matrix.
-MatrixXd weights_of(const sc::detail::WalkGraph& graph) {
-  MatrixXd weights = MatrixXd::Zero(graph.size(), graph.size());
-  for (Index i = 0; i < graph.size(); ++i) {
-    for (const auto& [j, weight] : graph.arcs(i)) weights(i, j) += weight;
-  }
-  return weights;
-}
-
-/// Joins the two groups with the highest score until `count` are left.
-sc::Labels join_greedily(Index n, Index count, const auto& score) {
-  MatrixXd members = MatrixXd::Identity(n, n);
-  for (Index left = n; left > count; --left) {
-    std::tuple<double, Index, Index> best{-infinity, 0, 0};
-    for (Index a = 0; a < left; ++a) {
-      for (Index b = 0; b < a; ++b)
-        best = std::max(best, {score(members.col(a), members.col(b)), a, b});
-    }
-    members.col(std::get<2>(best)) += members.col(std::get<1>(best));
-    members.col(std::get<1>(best)) = members.col(left - 1).eval();
-  }
-  return sc::detail::row_argmax(members, count);
-}
-
-bool same_partition(const sc::Labels& a, const sc::Labels& b) {
-  for (Index e = 0; e < a.size() * a.size(); ++e) {
-    if ((a[e % a.size()] == a[e / a.size()]) != (b[e % a.size()] == b[e / a.size()])) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 TEST_CASE("a memo gives any block of its source, and asks for each pair once", "[kernel]") {
   constexpr Index n = 100;
@@ -85,118 +50,56 @@ TEST_CASE("the nearest neighbours are those of a full sort", "[kernel]") {
   });
 }
 
-TEST_CASE("the triangle inequality rules out no neighbour", "[kernel]") {
-  Random random(0);
-  MatrixXd x = datasets::normal(1200, 2, random).array().cube();
-  if (GENERATE(false, true)) x = (50 * x).array().round();
-  const sc::detail::Threads threads(2);
-  const sc::detail::FeatureObjects objects(x, {sc::Metric::euclidean, false, threads});
-  const auto pruned = nearest_others(objects, 24, threads);
-  const auto all = nearest(objects, objects, 25, threads);
-  Index wrong = 0;
-  for (Index i = 0; i < 1200; ++i) {
-    for (Index s = 0; s < 24; ++s) wrong += pruned.slots(i)[s].d != all.slots(i)[s + 1].d;
+TEST_CASE("rounding in float loses no neighbour", "[kernel]") {
+  const Index d = GENERATE(2, 70);
+  const auto metric = GENERATE(sc::Metric::euclidean, sc::Metric::cosine);
+  Random random(d);
+  MatrixXd x = datasets::normal(300, d, random).array().cube();
+  SECTION("with heavy tails") {}
+  SECTION("with ties") {
+    x = (3 * x).array().round() + 0.5;
   }
-  CHECK(wrong == 0);
+  SECTION("in a group whose own distances float cannot hold") {
+    x.bottomRows(100).array() += 1e6;
+  }
+  SECTION("beside a wild cell") {
+    x(7, 1) = 1e40;
+  }
+  at_every_vector_size([&] {
+    const sc::detail::Threads threads(2);
+    const sc::detail::FeatureObjects objects(x, {metric, false, threads});
+    const auto found = nearest_others(objects, 24, threads);
+    MatrixXd all = square_matrix(objects, threads), got(24, 300);
+    for (Index i = 0; i < 300; ++i) {
+      for (Index s = 0; s < 24; ++s) got(s, i) = all(found.slots(i)[s].who, i);
+      REQUIRE(found.slots(i)[23].d == Approx(got(23, i)).epsilon(1e-12));
+      std::sort(all.col(i).begin(), all.col(i).end());
+    }
+    CHECK(((all.middleRows(1, 24) - got).array().abs() <= 1e-12 * got.array()).all());
+  });
 }
 
-TEST_CASE("dissimilarities alone give the distances to weighted means", "[kernel]") {
-  Random random(1);
-  const MatrixXd x = datasets::normal(70, 4, random);
-  const Index k = GENERATE(3, 37);
-  const MatrixXd weights = random_masses(k, 70, random);
-  const MatrixXd means = weights.lazyProduct(x);
-  const MatrixXd expected = (datasets::distances(means, x) / 2).array().square();
-  const MatrixXd between = (datasets::distances(means, means) / 2).array().square();
-  sc::detail::Centres centres{sc::detail::Shares(k), {}};
-  for (Index e = 0; e < weights.size(); ++e) centres.shares[e % k].push_back({e / k, weights(e)});
-  const MatrixXd d = datasets::distances(x, x);
-  const sc::detail::StridedSource<double> source(d);
+TEST_CASE("principal coordinates keep the distances of points that have few axes", "[kernel]") {
+  const auto [n, d] = GENERATE(table<Index, Index>({{40, 3}, {90, 60}, {1100, 5}}));
+  Random random(n);
+  const MatrixXd flat = datasets::normal(n, 3, random) * Eigen::Vector3d(9, 3, 1).asDiagonal();
+  MatrixXd turn = datasets::normal(d, 3, random);
+  sc::detail::orthonormalise(turn);
+  const MatrixXd x = flat.lazyProduct(turn.transpose()).array() + 1e4;
+  const MatrixXd distances = datasets::distances(x, x);
+  const sc::detail::StridedSource<double> source(distances);
   const sc::detail::Threads threads(2);
   const sc::detail::MatrixObjects given(source, false);
   const sc::detail::FeatureObjects features(x, {sc::Metric::euclidean, false, threads});
-  at_every_vector_size([&] {
-    for (const auto* objects : std::array<const sc::detail::Objects*, 2>{&given, &features}) {
-      sc::detail::MeanSquares squares(*objects, 2, threads);
-      CHECK(gap(squares.from_anchors(centres), expected) < 1e-12);
-      CHECK(gap(sc::detail::MeanSquares(given, 2, threads).from(given, centres), expected) < 1e-12);
-      CHECK(gap(squares.between(centres), between) < 1e-12);
-    }
-  });
-}
-
-TEST_CASE("a mixture is the same from features and from their distances", "[kernel]") {
-  using sc::detail::BallFit, sc::detail::BallState;
-  const Dataset data = datasets::blobs(400, 3, 37, 0, 3);
-  const MatrixXd d = datasets::distances(data.x, data.x);
-  const sc::detail::StridedSource<double> source(d);
-  const sc::detail::Threads threads(2);
-  const sc::detail::MatrixObjects given(source, false);
-  const sc::detail::FeatureObjects features(data.x, {sc::Metric::euclidean, false, threads});
-  std::vector<double> dimensions;
   for (const auto* objects : std::array<const sc::detail::Objects*, 2>{&given, &features}) {
-    BallFit fit(*objects, std::vector<double>(400, 1), 1, {}, threads);
-    BallState state = fit.k_means(data.labels, 37);
-    // Only the centres that moved were measured again in each pass.
-    MatrixXd expected = fit.squares().from(*objects, state.centres);
-    for (Index k = 0; k < 37; ++k) {
-      for (const auto& [i, weight] : state.centres.shares[k])
-        expected(k, i) /= std::pow(std::max(1 - weight, 0.5), 2);
-    }
-    CHECK(gap(state.squares, expected) < 1e-9);
-    dimensions.push_back(fit.dimensions(fit.mixture(std::move(state), true)));
+    const auto [points, unit, total] =
+        principal_coordinates(*objects, std::vector<double>(n, 1), 3, threads);
+    // From landmarks, the axes are not quite at right angles.
+    const double tolerance = objects == &given && n > 1000 ? 0.01 : 1e-4;
+    CHECK(gap(unit * datasets::distances(points, points), distances) <
+          tolerance * distances.maxCoeff());
+    const VectorXd variances = points.colwise().squaredNorm() / n;
+    CHECK(std::is_sorted(variances.begin(), variances.end(), std::greater()));
+    CHECK(variances.sum() == Approx(total).epsilon(5 * tolerance));
   }
-  CHECK(dimensions[1] == Approx(dimensions[0]).epsilon(1e-9));
-}
-
-TEST_CASE("round clusters give the posterior, without its negligible entries", "[kernel]") {
-  const Index k = GENERATE(1, 5, 37);
-  Random random(k);
-  const MatrixXd squares = 10 * datasets::normal(k, 50, random).array().square();
-  const VectorXd levels = datasets::normal(k, 1, random);
-  const sc::detail::Balls balls{{}, {levels.begin(), levels.end()}, std::vector<double>(k, 2)};
-  const MatrixXd logs = (-2 * squares).colwise() + levels;
-  const MatrixXd odds = (logs.rowwise() - logs.colwise().maxCoeff()).unaryExpr([](double x) {
-    return x < sc::detail::log_of_negligible ? 0 : std::exp(x);
-  });
-  const sc::detail::Threads threads(2);
-  at_every_vector_size([&] {
-    CHECK(gap(balls.chances(squares, threads).dense(k),
-              odds * odds.colwise().sum().cwiseInverse().asDiagonal()) < 1e-12);
-    CHECK(gap(balls.chances(squares, threads, true).dense(k), odds.array().floor()) == 0);
-  });
-}
-
-TEST_CASE("the quick joins and walks are those of their definitions", "[kernel]") {
-  Random random(GENERATE(0, 1, 2));
-  const MatrixXd x = datasets::normal(40, 3, random);
-  const sc::detail::Threads threads(1);
-  const sc::detail::FeatureObjects objects(x, {sc::Metric::euclidean, false, threads});
-  sc::detail::Neighbourhood around(objects, {}, threads);
-  const auto& [graph, hierarchy] = *around.terrain(2).views[2];
-  const MatrixXd weights = weights_of(graph);
-  const VectorXd volume = column(graph.volume);
-
-  const Index count = hierarchy.pieces(0).maxCoeff() + 6;
-  const sc::Labels pieces = hierarchy.pieces(5);
-  CHECK(same_partition(pieces, join_greedily(40, count, [&](const VectorXd& a, const VectorXd& b) {
-                         return a.dot(weights.lazyProduct(b)) / a.dot(volume) / b.dot(volume);
-                       })));
-
-  const MatrixXd step = volume.cwiseInverse().asDiagonal() *
-                        (weights + MatrixXd((volume - column(graph.degree)).asDiagonal()));
-  const MatrixXd start = sc::detail::SparseChances(pieces).dense(count).transpose();
-  CHECK(
-      gap(step_back(graph, step_back(graph, sc::detail::SparseChances(pieces), count, 0), count, 0)
-              .dense(count)
-              .transpose(),
-          step.lazyProduct(step.lazyProduct(start).eval())) < 1e-12);
-
-  const MatrixXd squares = datasets::distances(x, x).array().square();
-  CHECK(same_partition(sc::detail::ward(squares, std::vector<double>(40, 1), 4),
-                       join_greedily(40, 4, [&](const VectorXd& a, const VectorXd& b) {
-                         const VectorXd between =
-                             x.transpose().lazyProduct(a / a.sum() - b / b.sum());
-                         return -between.squaredNorm() * a.sum() * b.sum() / (a.sum() + b.sum());
-                       })));
 }

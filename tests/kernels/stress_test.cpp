@@ -5,6 +5,7 @@
 #include "soft_clustering/evclus/objective/list_stress.hpp"
 #include "soft_clustering/evclus/objective/low_rank_matrix.hpp"
 #include "soft_clustering/evclus/optimise/descend.hpp"
+#include "soft_clustering/evclus/scaling/ensemble_scale.hpp"
 #include "support/helpers.hpp"
 
 namespace {
@@ -100,18 +101,30 @@ TEST_CASE("the gradient matches central differences", "[kernel]") {
     sc::detail::GappedStress stress(triangle_in_double(some), unknown, Threads(1));
     check_gradient(stress, sets, oracle::scaled(some, scaling));
   }
-  SECTION("over the low-rank δ of walks") {
-    const VectorXd typicality = random_masses(35, 2, random).col(0);
-    const sc::detail::Profiles profiles{random_masses(35, 3, random).transpose(),
-                                        {typicality.begin(), typicality.end()}};
-    const MatrixXd likeliest =
-        sc::detail::SparseChances(sc::detail::likeliest(profiles.chances)).dense(3).transpose();
-    const sc::detail::WalkScale scale(profiles, sets, likeliest);
+  SECTION("over the low-rank δ of an ensemble") {
+    const auto shares = [&]() -> VectorXd {
+      return 0.1 + 0.9 * random_masses(35, 2, random).col(0).array();
+    };
+    const VectorXd typicality = shares();
+    const MatrixXd first = random_masses(35, 3, random);
+    std::vector<sc::detail::Vote> votes;
+    MatrixXd expected = MatrixXd::Zero(35, 35);
+    for (const double weight : {0.3, 0.7}) {
+      const MatrixXd chances = 0.9 * first + 0.1 * random_masses(35, 3, random);
+      const VectorXd reliability = shares();
+      votes.push_back(
+          {sc::detail::chances_from(chances, 3), weight, {reliability.begin(), reliability.end()}});
+      expected += weight * oracle::scaled_by_vote(chances, typicality, reliability, sets);
+    }
+    const sc::detail::LowRank delta =
+        sc::detail::EnsembleScale(votes, sc::detail::entries(typicality),
+                                  sc::detail::row_argmax(first), sets, 3)
+            .delta();
+    CHECK(delta(3, 20) == Approx(expected(3, 20)));
     at_every_vector_size([&] {
-      sc::detail::DenseStress stress(
-          std::make_unique<sc::detail::LowRankMatrix>(scale, profiles, Threads(2)), Threads(2));
-      check_gradient(stress, sets,
-                     oracle::scaled_by_walks(profiles.chances.transpose(), typicality, sets));
+      sc::detail::DenseStress stress(std::make_unique<sc::detail::LowRankMatrix>(delta, Threads(2)),
+                                     Threads(2));
+      check_gradient(stress, sets, expected);
     });
   }
   SECTION("over the known pairs") {

@@ -27,10 +27,11 @@ inline double ari_of(const sc::Labels& found, const Dataset& data) {
 /// The δ that a fit of all objects had.
 template <class Fitted>
 MatrixXd delta_of(const Fitted& ev, const MatrixXd& d) {
-  if (!ev.model().walks) return oracle::scaled(d, ev.scaling());
-  const auto& [chances, typicality] = ev.model().walks->profiles;
-  return oracle::scaled_by_walks(chances.transpose(), column(typicality),
-                                 ev.partition().focal_sets());
+  if (ev.scaling().is_formula()) return oracle::scaled(d, ev.scaling());
+  const MatrixXd z = dense(ev.model().delta.factors);
+  return (z * column(ev.model().delta.weights).col(0).asDiagonal())
+      .eval()
+      .lazyProduct(z.transpose());
 }
 
 template <class Fitted>

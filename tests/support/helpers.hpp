@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "soft_clustering/core/sparse_rows.hpp"
 #include "soft_clustering/simd/dispatch.hpp"
 #include "support/catch.hpp"
 #include "support/datasets.hpp"
@@ -27,6 +28,14 @@ inline double gap(const MatrixXd& a, const MatrixXd& b) {
 
 inline MatrixXd column(const std::vector<double>& values) {
   return Eigen::Map<const VectorXd>(values.data(), std::ssize(values));
+}
+
+inline MatrixXd dense(const sc::detail::SparseRows& sparse) {
+  MatrixXd all = MatrixXd::Zero(sparse.rows(), sparse.cols());
+  for (Index i = 0; i < sparse.rows(); ++i) {
+    for (const auto& [c, value] : sparse.row(i)) all(i, c) += value;
+  }
+  return all;
 }
 
 inline MatrixXd stacked(const MatrixXd& top, const MatrixXd& bottom) {

@@ -122,15 +122,16 @@ inline double stress(const MatrixXd& masses, const std::vector<soft_clustering::
   return misfit / norm;
 }
 
-/// δ under Scaling::walks(), from the chances (n x K) and the typicality.
-inline MatrixXd scaled_by_walks(const MatrixXd& chances, const VectorXd& typicality,
-                                const std::vector<soft_clustering::FocalSet>& sets) {
+/// δ of one vote, from its chances (n x K), the typicality and its reliability.
+inline MatrixXd scaled_by_vote(const MatrixXd& chances, const VectorXd& typicality,
+                               const VectorXd& reliability,
+                               const std::vector<soft_clustering::FocalSet>& sets) {
   const auto is_focal = [&](const soft_clustering::FocalSet& set) {
     return std::count(sets.begin() + chances.cols() + 1, sets.end(), set) > 0;
   };
   const Index n = chances.rows();
   MatrixXd y = chances.colwise() - chances.rowwise().minCoeff();
-  VectorXd committed = typicality.cwiseProduct(y.rowwise().sum());
+  VectorXd committed = typicality.cwiseProduct(reliability).cwiseProduct(y.rowwise().sum());
   for (Index i = 0; i < n; ++i) {
     if (committed[i] == 0) continue;
     const std::vector<Index> order = soft_clustering::detail::order_by(-y.row(i));

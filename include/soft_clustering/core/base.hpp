@@ -32,7 +32,7 @@ class BaseSoftClusterer {
   /// Clusters the n rows of X, and keeps no reference to it.
   /// @throws std::invalid_argument if X is empty, has fewer rows than clusters, or has a bad value.
   BaseSoftClusterer& fit(const MatrixInput auto& X) {
-    detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) { fit_source(source); });
+    detail::with_source<double>(X, [&](const MatrixSource<double>& source) { fit_doubles(source); });
     return *this;
   }
 
@@ -90,6 +90,12 @@ class BaseSoftClusterer {
   BaseSoftClusterer& operator=(BaseSoftClusterer&&) noexcept = default;
 
   virtual void fit_source(const MatrixSource<Scalar>& X) = 0;
+
+  /// Every input can be read as double without loss. An estimator that works in double takes it so.
+  virtual void fit_doubles(const MatrixSource<double>& X) {
+    detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) { fit_source(source); });
+  }
+
   virtual SoftPartition<Scalar> predict_source(const MatrixSource<Scalar>& X) const = 0;
 
   void store(Outcome&& outcome) noexcept { outcome_ = std::move(outcome); }

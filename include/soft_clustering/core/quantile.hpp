@@ -21,4 +21,15 @@ inline double quantile(std::vector<double> values, double share) {
   return select_quantile(values, share);
 }
 
+/// The same for values with weights, each as a pair.
+inline double weighted_quantile(std::vector<std::pair<double, double>> values, double share) {
+  std::sort(values.begin(), values.end());
+  double wanted = 0;
+  for (const auto& [value, weight] : values) wanted += share * weight;
+  for (const auto& [value, weight] : values) {
+    if ((wanted -= weight) <= 0) return value;
+  }
+  return 0;
+}
+
 }  // namespace soft_clustering::detail

@@ -42,6 +42,14 @@ inline std::vector<Index> all_indices(Index n, Index first = 0) {
   return indices;
 }
 
+/// values[i] for each i of `indices`.
+template <class T>
+std::vector<T> taken(const std::vector<T>& values, const std::vector<Index>& indices) {
+  std::vector<T> some(indices.size());
+  for (std::size_t s = 0; s < some.size(); ++s) some[s] = values[indices[s]];
+  return some;
+}
+
 /// The indices of the keys from lowest to highest; equal keys keep their order.
 inline std::vector<Index> order_by(const Eigen::VectorXd& keys) {
   std::vector<Index> order = all_indices(keys.size());

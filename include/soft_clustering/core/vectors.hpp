@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -68,5 +69,13 @@ inline void cap(std::span<double> x, Values most) {
 inline void multiply(std::span<double> x, double factor) {
   Eigen::Map<Eigen::VectorXd>(x.data(), std::ssize(x)) *= factor;
 }
+
+/// From logarithms, which may lack a constant, to chances that sum to 1.
+inline void exponentiate(std::span<double> logs) {
+    const double top = largest_of(logs);
+    double total = 0;
+    for (double& x : logs) total += x = std::exp(x - top);
+    multiply(logs, 1 / total);
+  }
 
 }  // namespace soft_clustering::detail

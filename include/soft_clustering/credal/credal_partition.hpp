@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "soft_clustering/credal/conflict.hpp"
+#include "soft_clustering/dissimilarity/typicality.hpp"
 
 namespace soft_clustering {
 
@@ -46,9 +47,10 @@ class CredalPartition {
       : CredalPartition(std::move(masses),
                         detail::FocalFamily::make<Conflict>(n_clusters, focal_sets)) {}
 
-  /// For the library, whose partitions of new objects share their family.
-  CredalPartition(Matrix<Scalar> masses, std::shared_ptr<const detail::FocalFamily> family)
-      : masses_(std::move(masses)), n_clusters_(family->n_clusters), family_(std::move(family)) {
+  /// For the library, whose partitions share their family, and have outlier scores if it can tell.
+  CredalPartition(Matrix<Scalar> masses, std::shared_ptr<const detail::FocalFamily> family,
+                  detail::Values typicality = {})
+      : masses_(std::move(masses)), typicality_(typicality.begin(), typicality.end()), n_clusters_(family->n_clusters), family_(std::move(family)) {
     detail::check_masses("masses", masses_, std::ssize(focal_sets()));
   }
 
@@ -114,12 +116,18 @@ class CredalPartition {
   /// For each cluster, the objects whose heaviest focal set contains it.
   std::vector<Members> upper_approximations() const { return approximations(n_clusters_); }
 
-  /// The objects whose heaviest focal set is ∅.
+  /// n: from 1 amid a cluster to 0 far from all. Where no dissimilarities say so, it is 1 - m(∅).
+  Vector<Scalar> typicality() const {
+    if (typicality_.empty()) return weighted([](const FocalSet& set) { return !set.empty(); });
+    return Vector<Scalar>::Map(typicality_.data(), masses_.rows());
+  }
+
+  /// The objects whose typicality is below 1/2.
   Members outliers() const {
-    const Labels heaviest = detail::row_argmax(masses_);
+    const Vector<Scalar> scores = typicality();
     Members found;
-    for (Index i = 0; i < heaviest.size(); ++i) {
-      if (focal_sets()[heaviest[i]].empty()) found.push_back(i);
+    for (Index i = 0; i < scores.size(); ++i) {
+      if (scores[i] < detail::outlier_threshold) found.push_back(i);
     }
     return found;
   }
@@ -181,6 +189,7 @@ class CredalPartition {
   }
 
   Matrix<Scalar> masses_;
+  std::vector<Scalar> typicality_;
   Index n_clusters_;
   std::shared_ptr<const detail::FocalFamily> family_;
 };

@@ -143,6 +143,9 @@ inline bool disjoint(const FocalSet& a, const FocalSet& b) {
   return std::find_first_of(a.begin(), a.end(), b.begin(), b.end()) == a.end();
 }
 
+/// A fit may leave this share of an object's largest mass on any cluster, however far.
+inline constexpr double trace_of_mass = 0.05;
+
 /// n rows with all their mass on Ω.
 inline Eigen::MatrixXd vacuous_masses(Index n, Index n_clusters, Index n_sets) {
   Eigen::MatrixXd masses = Eigen::MatrixXd::Zero(n, n_sets);

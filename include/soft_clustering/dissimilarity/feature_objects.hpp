@@ -96,51 +96,20 @@ class FeatureObjects : public Objects {
     return with_rows(indices, Threads(1));
   }
 
-  bool is_euclidean() const override { return settings_.metric == Metric::euclidean && !has_gaps_; }
+  bool is_euclidean() const override { return settings_.metric != Metric::manhattan && !has_gaps_; }
 
-  /// We must keep our rows.
-  std::unique_ptr<Objects> means(const Shares& shares, const Threads& threads) const override {
-    Eigen::MatrixXd means(std::ssize(shares), rows_.cols());
-    constexpr Index together = 4;  // columns, so that no addition waits for the one before
-    const Index d = rows_.cols();
-    double cycles = 0;
-    for (const std::vector<Share>& own : shares) cycles += 2.0 * together * own.size();
-    threads.for_each(ceil_div(d, together), cycles, [&](Index group) {
-      Index cols[together];
-      for (Index s = 0; s < together; ++s) cols[s] = std::min(group * together + s, d - 1);
-      const double* origin = frame().origin.data();
-      for (Index k = 0; k < means.rows(); ++k) {
-        double sums[together] = {};
-        for (const auto& [i, weight] : shares[k]) {
-          SOFT_CLUSTERING_UNROLL
-          for (Index s = 0; s < together; ++s)
-            sums[s] += weight * (rows_(i, cols[s]) - origin[cols[s]]);
-        }
-        for (Index s = 0; s < together; ++s) means(k, cols[s]) = origin[cols[s]] + sums[s];
-      }
-    });
-    return std::make_unique<FeatureObjects>(std::move(means), settings_, frame());
+  /// Between unit rows, 1 - cos is half the squared distance. Manhattan distances come as plain sums.
+  void from_squares(std::span<double> sums) const override {
+    if (settings_.metric == Metric::euclidean) {
+      simd::dispatch_with_subnormals<ScaledRoot>(sums.data(), std::ssize(sums), frame().unit);
+    } else {
+      multiply(sums, settings_.metric == Metric::cosine ? 0.5 : frame().unit);
+    }
   }
 
   /// `others` must keep its rows.
   void measure(Index row, const Objects& others, Index col, Index count,
                double* out) const override {
-    measure_squares(row, others, col, count, out);
-    finish({out, out + count * height});
-  }
-
-  /// The lanes run across the others.
-  void measure_row(Index row, const Objects& others, bool squares, double* out) const override {
-    Panels<double> buffer;
-    const double* y = &panel(row - row % height, buffer)(row % height, 0);
-    const Index count = others.n_panels();
-    sum_terms(others.features().block(0, {nullptr, count, 0, 0}), y, {out, count, 1, height});
-    if (!squares) finish({out, out + count * height});
-  }
-
-  /// Under Metric::manhattan these are the plain sums.
-  void measure_squares(Index row, const Objects& others, Index col, Index count,
-                       double* out) const override {
     const Points<double>& theirs = others.features();
     Panels<double> buffer;
     const PanelSpan<const double> x = panel(row, buffer);
@@ -150,6 +119,16 @@ class FeatureObjects : public Objects {
       sum_terms(x, &theirs.block(j / height * height, {})(j % height, 0),
                 {out + done * height, 1, run, 0});
     }
+    from_squares({out, out + count * height});
+  }
+
+  /// The lanes run across the others.
+  void measure_row(Index row, const Objects& others, double* out) const override {
+    Panels<double> buffer;
+    const double* y = &panel(row - row % height, buffer)(row % height, 0);
+    const Index count = others.n_panels();
+    sum_terms(others.features().block(0, {nullptr, count, 0, 0}), y, {out, count, 1, height});
+    from_squares({out, out + count * height});
   }
 
  private:
@@ -172,15 +151,6 @@ class FeatureObjects : public Objects {
       simd::combine<simd::AbsoluteDifference>(x, factors, out);
     } else {
       simd::combine<simd::SquaredDifference<>>(x, factors, out);
-    }
-  }
-
-  /// From those sums to dissimilarities. Between unit rows, 1 - cos is half the squared distance.
-  void finish(std::span<double> sums) const {
-    if (settings_.metric == Metric::euclidean) {
-      simd::dispatch_with_subnormals<ScaledRoot>(sums.data(), std::ssize(sums), frame().unit);
-    } else {
-      multiply(sums, settings_.metric == Metric::cosine ? 0.5 : frame().unit);
     }
   }
 

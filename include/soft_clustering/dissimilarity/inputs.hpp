@@ -135,7 +135,7 @@ struct Pair {
   double dissimilarity;  ///< finite and not negative
 };
 
-/// The known pairs; all others are unknown. A pair that is listed twice counts twice.
+/// The known pairs; all others are unknown. A pair that is listed twice has the mean of its values.
 struct PairList {
   Index n_objects = 0;        ///< n, which counts objects without a pair too
   std::vector<Pair> pairs{};  ///< in any order

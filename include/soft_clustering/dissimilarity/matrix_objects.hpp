@@ -46,7 +46,7 @@ class MatrixObjects : public Objects {
     read(&ids_[row], n_rows, &others.ids()[col], count, height, out);
   }
 
-  void measure_row(Index row, const Objects& others, bool /*squares*/, double* out) const override {
+  void measure_row(Index row, const Objects& others, double* out) const override {
     std::fill(out + others.size(), out + others.n_panels() * height, 0.0);
     read(&ids_[row], 1, others.ids().data(), others.size(), 1, out);
   }

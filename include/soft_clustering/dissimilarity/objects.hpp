@@ -17,17 +17,6 @@ namespace soft_clustering::detail {
 template <class T>
 class Points;
 
-/// An object's part in a weighted mean.
-struct Share {
-  Index object;
-  double weight;
-
-  bool operator==(const Share&) const = default;
-};
-
-/// For each of K means, the shares, which sum to 1.
-using Shares = std::vector<std::vector<Share>>;
-
 /// A set of objects whose dissimilarities are computed or read on demand. NaN marks an unknown one.
 class Objects {
  public:
@@ -58,9 +47,9 @@ class Objects {
   virtual void measure(Index row, const Objects& others, Index col, Index count,
                        double* out) const = 0;
 
-  /// The same bits for our object `row` and all `others`, or those of measure_squares(). `out` has
+  /// The same bits for our object `row` and all `others`. `out` has
   /// room for whole panels of the others, and those past the last get harmless values.
-  virtual void measure_row(Index row, const Objects& others, bool squares, double* out) const = 0;
+  virtual void measure_row(Index row, const Objects& others, double* out) const = 0;
 
   /// The cost of one dissimilarity, roughly.
   virtual double cycles() const = 0;
@@ -72,20 +61,12 @@ class Objects {
     throw std::logic_error("these objects have no features");
   }
 
-  /// Whether a weighted mean of the objects is itself such an object, which means() then gives.
+  /// Whether features() has no gaps, and the straight distances between its rows are in the order
+  /// of the dissimilarities.
   virtual bool is_euclidean() const { return false; }
 
-  /// As measure(), but without the root: the squares, in units of features().frame().unit. The
-  /// `others` must be Euclidean.
-  virtual void measure_squares(Index /*row*/, const Objects& /*others*/, Index /*col*/,
-                               Index /*count*/, double* /*out*/) const {
-    throw std::logic_error("these objects are not Euclidean");
-  }
-
-  virtual std::unique_ptr<Objects> means(const Shares& /*shares*/,
-                                         const Threads& /*threads*/) const {
-    return nullptr;
-  }
+  /// Turns squares of those distances into dissimilarities. There must be whole panels of them.
+  virtual void from_squares(std::span<double> /*squares*/) const {}
 
  protected:
   Objects(std::vector<Index> ids, bool allows_unknown)
@@ -97,24 +78,15 @@ class Objects {
   bool allows_unknown_;
 };
 
-/// values[i] for each i of `indices`.
-template <class T>
-std::vector<T> taken(const std::vector<T>& values, const std::vector<Index>& indices) {
-  std::vector<T> some(indices.size());
-  for (std::size_t s = 0; s < some.size(); ++s) some[s] = values[indices[s]];
-  return some;
-}
-
 inline Index strip_tasks(const Objects& objects, const Objects& others) {
   return task_count(objects.n_panels(), objects.cycles() * objects.size() * others.size());
 }
 
 /// Calls visit(task, first row, strip) for each panel of `objects`, where the strip has its
-/// dissimilarities to all `others`, or their `squares`, and 0 in the rows past the last.
+/// dissimilarities to all `others`, and 0 in the rows past the last.
 inline void scan_strips(const Objects& objects, const Objects& others, Index tasks,
                         const Threads& threads,
-                        const std::function<void(Index, Index, PanelSpan<double>)>& visit,
-                        bool squares = false) {
+                        const std::function<void(Index, Index, PanelSpan<double>)>& visit) {
   constexpr Index height = Objects::height;
   std::vector<Panels<double>> buffers(threads.size());
   threads.run(objects.n_panels(), tasks, [&](const Task& task) {
@@ -122,8 +94,7 @@ inline void scan_strips(const Objects& objects, const Objects& others, Index tas
     if (buffer.size() == 0) buffer = Panels<double>(height, others.size());
     const PanelSpan<double> strip = buffer.span();
     for (Index row = task.begin * height; row < task.end * height; row += height) {
-      (objects.*(squares ? &Objects::measure_squares : &Objects::measure))(row, others, 0,
-                                                                           strip.cols, strip.data);
+      objects.measure(row, others, 0, strip.cols, strip.data);
       const Index rows = objects.size() - row;
       for (Index c = 0; rows < height && c < strip.cols; ++c)
         std::fill(strip.column(0, c) + rows, strip.column(0, c + 1), 0.0);
@@ -137,14 +108,13 @@ inline void scan_strips(const Objects& objects, const Objects& others, Index tas
 inline void scan_strips_or_rows(
     const Objects& objects, const Objects& others, const Threads& threads,
     const std::function<void(Index, Index, PanelSpan<double>)>& visit_strip,
-    const std::function<void(Index, PanelSpan<double>)>& visit_row, bool squares = false) {
+    const std::function<void(Index, PanelSpan<double>)>& visit_row) {
   if (objects.size() > most_lone_rows) {
-    return scan_strips(objects, others, strip_tasks(objects, others), threads, visit_strip,
-                       squares);
+    return scan_strips(objects, others, strip_tasks(objects, others), threads, visit_strip);
   }
   const Panels<double> buffer(Objects::height, others.n_panels());
   for (Index row = 0; row < objects.size(); ++row) {
-    objects.measure_row(row, others, squares, buffer.data());
+    objects.measure_row(row, others, buffer.data());
     std::fill(buffer.data() + others.size(), buffer.data() + buffer.size(), 0.0);
     visit_row(row, buffer.span());
   }
@@ -160,6 +130,14 @@ inline std::vector<Index> clear_unknown(std::span<double> all) {
     places.push_back(e);
   }
   return places;
+}
+
+/// Sets the unknown ones to the mean of the known, or to 0 if none is.
+inline void fill_with_mean(std::span<double> all) {
+  if (!is_nan(sum(all))) return;
+  double mean = 0, count = 0;
+  for (const double& d : all) mean += is_nan(d) ? 0 : (d - mean) / ++count;
+  std::replace_if(all.begin(), all.end(), is_nan<double>, mean);
 }
 
 /// A piece of the triangle row < col. Its entries outside that triangle are 0.

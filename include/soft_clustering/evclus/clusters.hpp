@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "soft_clustering/core/collective.hpp"
-#include "soft_clustering/evclus/links.hpp"
+#include "soft_clustering/core/sparse_rows.hpp"
+#include "soft_clustering/credal/focal_sets.hpp"
+#include "soft_clustering/partition/links.hpp"
 
 namespace soft_clustering::detail {
 
@@ -33,11 +35,15 @@ inline std::vector<Index> order_of_appearance(const Eigen::MatrixXd& masses, Ind
 inline std::vector<std::pair<int, int>> neighbouring_pairs(const Eigen::MatrixXd& masses,
                                                            Index n_clusters) {
   constexpr double least_shared = 0.01;  // one object with a chance of 1% gives that
+  const SparseRows chances = chances_from(masses, n_clusters, trace_of_mass),
+                   members = chances.transposed();
   std::vector<std::pair<int, int>> pairs;
   for (int a = 0; a < n_clusters; ++a) {
     std::vector<double> shared(n_clusters);
-    for (int b = 0; b < n_clusters; ++b)
-      shared[b] = a == b ? 0 : dot(column(masses, a), column(masses, b));
+    for (const auto& [i, ours] : members.row(a)) {
+      for (const auto& [b, theirs] : chances.row(i))
+        shared[b] += a == b ? 0 : masses(i, a) * masses(i, b);
+    }
     for (int taken = 0; taken < 2; ++taken) {
       const auto b = static_cast<int>(place_of_largest(shared));
       if (std::exchange(shared[b], 0) >= least_shared) pairs.emplace_back(std::minmax(a, b));

@@ -1,7 +1,8 @@
-// The definitions of what result.hpp declares.
+// The definitions of what result.hpp and shepard.hpp declare.
 #pragma once
 
 #include "soft_clustering/evclus/fit.hpp"
+#include "soft_clustering/evclus/shepard.hpp"
 
 namespace soft_clustering::detail {
 
@@ -22,6 +23,27 @@ SOFT_CLUSTERING_ENGINE EVCLUSResult fit_evclus(const PairList& pairs, const EVCL
                                                const MakeOptimiser& make_optimiser) {
   EVCLUSInput input(pairs, options);
   return fit_evclus(input, options, make_optimiser);
+}
+
+SOFT_CLUSTERING_ENGINE EVCLUSResult fit_evclus(const Partitions& list, const EVCLUSOptions& options,
+                                               const MakeOptimiser& make_optimiser) {
+  EVCLUSInput input(list, options);
+  return fit_evclus(input, options, make_optimiser);
+}
+
+SOFT_CLUSTERING_ENGINE PairList sample_pairs(const MatrixSource<double>& X, const EVCLUSModel& model, Index most,
+                             Index n_threads) {
+  require_at_least("the number of pairs", most, 1);
+  require_fitted_objects(X.rows(), model.n_objects);
+  const auto objects = make_objects(X, {model.metric, model.allow_missing, Threads(n_threads)});
+  const Index count = 2 + static_cast<Index>(std::sqrt(8.0 * most));  // four times the pairs
+  const std::vector<Index> rows =
+      !model.scaling.is_formula() ? taken(model.references, Random(0).spread_sample(model.masses.rows(), count))
+                  : Random(0).spread_sample(X.rows(), count);
+  PairList list = list_pairs(*objects->subset(rows));
+  list.n_objects = X.rows();
+  for (Pair& pair : list.pairs) pair = {rows[pair.i], rows[pair.j], pair.dissimilarity};
+  return list;
 }
 
 }  // namespace soft_clustering::detail

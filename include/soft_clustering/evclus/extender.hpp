@@ -6,6 +6,10 @@
 
 #include "soft_clustering/evclus/model.hpp"
 
+#ifndef SOFT_CLUSTERING_COMPILED
+#include "soft_clustering/evclus/extend/engine.hpp"
+#endif
+
 namespace soft_clustering {
 
 /// A model that places new objects call after call. EVCLUSModel::extend sets up each time, which

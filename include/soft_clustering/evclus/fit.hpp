@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "soft_clustering/evclus/clusters.hpp"
+#include "soft_clustering/evclus/extend/placer.hpp"
 #include "soft_clustering/evclus/problem/pose.hpp"
 #include "soft_clustering/evclus/result.hpp"
 #include "soft_clustering/evclus/typical_objects.hpp"
@@ -45,16 +46,16 @@ class EVCLUSFit {
   }
 
  private:
-  /// The objects that walks take, if the scaling may be walks.
-  Neighbourhood* draw_sample() {
-    const bool may_walk =
-        options_.scaling == Scaling::automatic() || options_.scaling == Scaling::walks();
-    return may_walk ? input_.neighbourhood(options_, seed_) : nullptr;
+  /// The objects that an ensemble takes, unless the scaling is a formula.
+  ReferenceSet* draw_sample() {
+    return options_.scaling.is_formula() ? nullptr : input_.ensemble_references(options_, seed_);
   }
 
-  std::unique_ptr<Problem> scale(Neighbourhood* sample, const Optimiser& optimiser) {
+  std::unique_ptr<Problem> scale(ReferenceSet* sample, const Optimiser& optimiser) {
+    if (input_.partitions()) return pose_by_votes(input_, context_);
     std::unique_ptr<Problem> problem;
-    ranks_.together([&] { problem = pose_by_walks(input_, sample, context_); });
+    if (!options_.scaling.is_formula())
+    ranks_.together([&] { problem = pose_by_ensemble(input_, sample, context_); });
     if (ranks_.total(problem ? 0 : 1) == 0) return problem;
     auto references = input_.listed() ? nullptr : draw_references(input_, context_);
     ranks_.together(
@@ -80,7 +81,7 @@ class EVCLUSFit {
         if (r == 0 || run.objective < best.objective) best = std::move(run);
       }
       best.objective = std::max(best.objective - best.link_cost, 0.0);
-      problem.finish(best, optimiser);
+      problem.finish(best, *stress, optimiser);
     });
     if (context_.monitor.cancelled()) best.stop_reason = StopReason::cancelled;
     best.masses = ranks_.from_first_rank(std::move(best.masses));
@@ -96,6 +97,8 @@ class EVCLUSFit {
                       .n_objects = input_.n_objects(),
                       .masses = std::move(run.masses)};
     problem.describe(model);
+    if (model.scaling.is_formula() && problem.references())
+      ranks_.together([&] { model.scores = score_outliers(*problem.references(), model.masses); });
     if (input_.has_features()) {
       model.metric = options_.metric;
       model.features = gather_rows(*input_.source(), RowRange(*input_.source()), model.references,
@@ -109,10 +112,17 @@ class EVCLUSFit {
     }
     const std::vector<Index> own = all_indices(input_.n_local(), input_.first_row());
     result.run.masses = take_rows(result.model.masses, own);
-    for (Index i = 0; result.model.walks && i < std::ssize(own); ++i) {
-      if (result.model.walks->profiles.is_outlier(own[i])) result.outliers.push_back(i);
-    }
+    if (!result.model.scores.typicality.empty()) result.typicality = taken(result.model.scores.typicality, own);
     return result;
+  }
+
+  /// An ensemble scores its references itself, because their δ depends on that.
+  OutlierScores score_outliers(const Objects& references, const Eigen::MatrixXd& masses) const {
+    ReferenceSet set({std::shared_ptr<void>(), &references}, context_.threads);
+    if (!set.has_enough_pairs()) return {};
+    const Nodes& nodes = set.nodes(options_.n_clusters);
+    return outlier_scores(nodes, question_for(nodes, options_.n_clusters, {}),
+                          row_argmax(masses, options_.n_clusters), context_.threads);
   }
 
   void number_clusters(EVCLUSResult& result) const {
@@ -138,7 +148,7 @@ class EVCLUSFit {
       return rank_by_typicality(pairs, result.model.masses, options_.n_clusters, context_.threads);
     };
     ranks_.together([&] {
-      result.typical = problem.references() ? rank(*problem.references()) : rank(*input_.listed());
+      result.typical = problem.references() ? rank(*problem.references()) : input_.listed() ? rank(*input_.listed()) : rank(*input_.partitions());
     });
     for (std::vector<Index>& rows : result.typical) rows = taken(result.model.references, rows);
   }
@@ -161,18 +171,15 @@ class EVCLUSFit {
     MassRun& run = result.run;
     Placement::Sums sums;
     ranks_.together([&] {
-      Placement placed =
-          make_placer(references, model, optimiser.conflicts(model.masses), context_.threads)
-              ->place(*input_.objects(), context_.threads);
+      Placement placed = Placer(references, model, optimiser.conflicts(model.masses), context_.threads)
+              .place(*input_.objects(), context_.threads);
       sums = placed.total();
       run.masses = std::move(placed.masses);
-      for (Index i = 0; i < std::ssize(placed.is_outlier); ++i) {
-        if (placed.is_outlier[i] != 0) result.outliers.push_back(i);
-      }
+      result.typicality = std::move(placed.typicality);
     });
-    const double norm = ranks_.total(sums.norm);
-    const double misfit = std::max(norm + ranks_.total(sums.excess), 0.0);
-    run.objective = norm > 0 ? misfit / norm : 0;
+    // Under an ensemble only the references have a δ, so the stress stays theirs.
+    if (const double norm = ranks_.total(sums.norm); model.scaling.is_formula())
+      run.objective = norm > 0 ? std::max(norm + ranks_.total(sums.excess), 0.0) / norm : 0;
     for (const Index s : input_.links().among(model.references).objects()) {
       const Index row = model.references[s] - input_.first_row();
       for (Index a = 0; row >= 0 && row < run.masses.rows() && a < run.masses.cols(); ++a)

@@ -9,20 +9,22 @@
 
 #include "soft_clustering/dissimilarity/make_objects.hpp"
 #include "soft_clustering/dissimilarity/memo.hpp"
+#include "soft_clustering/ensemble/partitions.hpp"
 #include "soft_clustering/evclus/objective/pair_graph.hpp"
 #include "soft_clustering/evclus/objective/triangle.hpp"
 #include "soft_clustering/evclus/options.hpp"
+#include "soft_clustering/evclus/reference_set.hpp"
 #include "soft_clustering/evclus/start/landmarks.hpp"
-#include "soft_clustering/evclus/walks/neighbourhood.hpp"
 
 namespace soft_clustering::detail {
 
-/// Fewer known pairs than this are too few to tell an object's neighbours.
-inline constexpr double least_known_for_walks = 0.5;
-
-inline void require_memory_for_dense(Index n) {
-  const double has = usable_memory();
-  if (const double needs = Triangle<float>::bytes(n); needs > has) {
+/// A formula keeps all pairs. An ensemble keeps its graphs and coordinates, and L-BFGS its history.
+inline void require_memory_for_dense(Index n, Index n_clusters, bool by_formula) {
+  constexpr double for_graphs = 8000, for_each_mass = 200;  // bytes for each object
+  const double needs = by_formula
+                           ? Triangle<float>::bytes(n)
+                           : static_cast<double>(n) * (for_graphs + for_each_mass * n_clusters);
+  if (const double has = usable_memory(); needs > has) {
     throw std::length_error(concat("a dense fit of ", n, " objects needs ",
                                    std::ceil(needs / 1e8) / 10, " GB, but this process may use ",
                                    std::floor(has / 1e8) / 10, " GB; use Coverage::landmarks"));
@@ -39,7 +41,8 @@ class EVCLUSInput {
     std::tie(first_row_, n_) = std::pair(range.first, range.total);
     ranks().together([&] {
       check(options);
-      if (options.coverage == Coverage::dense) require_memory_for_dense(n_);
+      if (options.coverage == Coverage::dense)
+        require_memory_for_dense(n_, options.n_clusters, options.scaling.is_formula());
     });
     // Beyond this, one fit asks for a small share of the pairs, and for few of them twice.
     constexpr Index mostly_asked = 4 * dense_limit;
@@ -57,7 +60,21 @@ class EVCLUSInput {
         listed_(std::in_place, list, options.allow_missing) {
     check(options);
     const double pairs = static_cast<double>(n_) * static_cast<double>(n_ - 1);
-    if (static_cast<double>(listed_->first.back()) >= least_known_for_walks * pairs) fill_square();
+    if (static_cast<double>(listed_->first.back()) >= least_known_for_neighbours * pairs)
+      fill_square();
+  }
+
+  /// The list must outlive it.
+  EVCLUSInput(const Partitions& list, const EVCLUSOptions& options)
+      : threads_(options.n_threads),
+        links_{options.must_link, options.cannot_link},
+        n_(list.n_objects()),
+        partitions_(&list) {
+    if (n_ == 0) refuse("the list of clusterings is empty");
+    if (options.scaling != Scaling::automatic() && options.scaling != Scaling::ensemble())
+      refuse("a list of clusterings has no dissimilarities for Scaling::", options.scaling.name(),
+             "()");
+    check(options);
   }
 
   EVCLUSInput(const EVCLUSInput&) = delete;
@@ -71,31 +88,32 @@ class EVCLUSInput {
   const Links& links() const { return links_; }
   bool has_features() const { return has_features_; }
 
-  /// Neither of the two exists for a thin list of pairs.
+  /// Neither of the two exists for a thin list of pairs, or for a list of clusterings.
   const MatrixSource<double>* source() const { return source_; }
   const Objects* objects() const { return objects_.get(); }
 
   /// The pairs, if they came as a list.
   const std::optional<PairGraph>& listed() const { return listed_; }
 
-  /// The objects that walks take, or none for a thin list. It is kept for the next fit.
-  Neighbourhood* neighbourhood(const EVCLUSOptions& options, std::uint64_t seed) {
+  /// The clusterings, if the input is a list of those.
+  const Partitions* partitions() const { return partitions_; }
+
+  /// The objects that an ensemble takes, or none for a thin list. They are kept for the next fit.
+  ReferenceSet* ensemble_references(const EVCLUSOptions& options, std::uint64_t seed) {
     if (!objects_) return nullptr;
-    const Index count = landmarks_for_walks(options);
-    if (neighbourhood_ && count == sampled_ && (count == n_ || seed == seed_))
-      return neighbourhood_.get();
+    const Index count = landmarks_for_ensemble(options);
+    if (references_ && count == sampled_ && (count == n_ || seed == seed_))
+      return references_.get();
     Random random(seed_ = seed);
     sampled_ = count;
-    neighbourhood_.reset();
-    references_ = objects_->subset(
+    references_.reset();
+    std::shared_ptr<const Objects> drawn = objects_->subset(
         count == n_ ? all_indices(n_)
                     : united(even_landmarks(*objects_, n_, count, ranks(), threads_, random),
                              links_.objects()));
-    ranks().together([&] {
-      neighbourhood_ =
-          std::make_unique<Neighbourhood>(*references_, links_.among(references_->ids()), threads_);
-    });
-    return neighbourhood_.get();
+    ranks().together(
+        [&] { references_ = std::make_unique<ReferenceSet>(std::move(drawn), threads_); });
+    return references_.get();
   }
 
  private:
@@ -107,15 +125,14 @@ class EVCLUSInput {
     links_.check(n_);
   }
 
-  Index landmarks_for_walks(const EVCLUSOptions& options) const {
+  Index landmarks_for_ensemble(const EVCLUSOptions& options) const {
     if (options.coverage == Coverage::dense || listed_) return n_;
     if (options.coverage == Coverage::landmarks) return std::min(n_, landmarks_asked(options));
-    constexpr Index per_cluster = Horizon::most + 1;
+    constexpr Index per_cluster = Space::most_neighbours + 1;
     const Index usual = is_costly_ ? dense_limit : walks_limit;
     return std::min(n_, std::max({usual, options.n_landmarks, per_cluster * options.n_clusters}));
   }
 
-  /// A pair that is listed twice gets its last value.
   void fill_square() {
     square_.setConstant(n_, n_, std::numeric_limits<double>::quiet_NaN());
     for (Index i = 0; i < n_; ++i) {
@@ -133,10 +150,11 @@ class EVCLUSInput {
   Index first_row_ = 0, n_ = 0;
   bool has_features_ = false, is_costly_ = false;
   std::optional<PairGraph> listed_;
+  const Partitions* partitions_ = nullptr;
   Eigen::MatrixXd square_;
   std::unique_ptr<MatrixSource<double>> own_source_;
-  std::unique_ptr<Objects> objects_, references_;
-  std::unique_ptr<Neighbourhood> neighbourhood_;
+  std::unique_ptr<Objects> objects_;
+  std::unique_ptr<ReferenceSet> references_;
   Index sampled_ = 0;
   std::uint64_t seed_ = 0;
 };

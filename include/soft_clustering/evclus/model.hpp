@@ -7,7 +7,10 @@
 #include "soft_clustering/core/engine.hpp"
 #include "soft_clustering/credal/credal_partition.hpp"
 #include "soft_clustering/dissimilarity/inputs.hpp"
-#include "soft_clustering/evclus/walks/evidence.hpp"
+#include "soft_clustering/dissimilarity/typicality.hpp"
+#include "soft_clustering/evclus/extend/discriminant.hpp"
+#include "soft_clustering/evclus/scaling/low_rank.hpp"
+#include "soft_clustering/evclus/scaling/scaling.hpp"
 
 namespace soft_clustering {
 
@@ -24,7 +27,9 @@ struct EVCLUSModel {
   std::vector<Index> references{};          ///< their rows in the fit, ascending
   Eigen::MatrixXd masses{};                 ///< references x focal sets
   Eigen::MatrixXd features{};               ///< references x d; empty if precomputed
-  std::optional<detail::Evidence> walks{};  ///< what Scaling::walks() found; not to be read
+  detail::LowRank delta{};  ///< δ among the references, unless a formula gives it; not to be read
+  detail::Discriminant discriminant{};  ///< helps an ensemble to place new objects; not to be read
+  detail::OutlierScores scores{};  ///< how typical the references are; not to be read
 
   /// The masses of new objects. X is what the fit took: features, or for a fit on dissimilarities,
   /// those from each new object (rows) to each fitted one (columns). Each call sets up
@@ -46,9 +51,6 @@ struct EVCLUSModel {
 
 namespace detail {
 
-class Objects;
-class Placer;
-
 /// A model that is checked and set up once, for many calls. The model must outlive it.
 class Extender {
  public:
@@ -58,12 +60,16 @@ class Extender {
   template <class Scalar>
   CredalPartition<Scalar> extend(const MatrixInput auto& X, Index n_threads) const {
     return with_source<double>(X, [&](const MatrixSource<double>& source) {
-      return CredalPartition<Scalar>(converted<Scalar>(masses_of(source, n_threads)), family_);
+      auto [masses, typicality] = place(source, n_threads);
+      return CredalPartition<Scalar>(converted<Scalar>(std::move(masses)), family_, typicality);
     });
   }
 
+ protected:
+  using MassesAndTypicality = std::pair<Eigen::MatrixXd, std::vector<double>>;
+
  private:
-  virtual Eigen::MatrixXd masses_of(const MatrixSource<double>& X, Index n_threads) const = 0;
+  virtual MassesAndTypicality place(const MatrixSource<double>& X, Index n_threads) const = 0;
 
   std::shared_ptr<const FocalFamily> family_;
 };
@@ -80,12 +86,6 @@ std::unique_ptr<Extender> set_up(const EVCLUSModel& model, Metric input, Index n
                        input, n_threads);
 }
 
-/// `known` are the model's references, and `conflicts` their W.
-SOFT_CLUSTERING_ENGINE std::unique_ptr<Placer> make_placer(const Objects& known,
-                                                           const EVCLUSModel& model,
-                                                           const Eigen::MatrixXd& conflicts,
-                                                           const Threads& threads);
-
 }  // namespace detail
 
 template <class Scalar, ConflictPolicy Conflict>
@@ -95,7 +95,3 @@ CredalPartition<Scalar> EVCLUSModel::extend_as(const MatrixInput auto& X, Metric
 }
 
 }  // namespace soft_clustering
-
-#ifndef SOFT_CLUSTERING_COMPILED
-#include "soft_clustering/evclus/extend/engine.hpp"
-#endif

@@ -7,22 +7,22 @@
 #include "soft_clustering/core/progress.hpp"
 #include "soft_clustering/credal/focal_sets.hpp"
 #include "soft_clustering/dissimilarity/inputs.hpp"
-#include "soft_clustering/evclus/links.hpp"
 #include "soft_clustering/evclus/scaling/scaling.hpp"
+#include "soft_clustering/partition/links.hpp"
 
 namespace soft_clustering {
 
 /// Which pairs a fit uses.
 enum class Coverage {
   automatic,  ///< dense up to `dense_limit` or `walks_limit` objects, and landmarks above
-  dense,      ///< all pairs, in up to 2 n² bytes
+  dense,      ///< all pairs; under a formula, in 2 n² bytes
   landmarks,  ///< fits a sample, and places each other object against it
 };
 
 /// Up to this many objects, Coverage::automatic fits all pairs under every scaling.
 inline constexpr Index dense_limit = 5000;
 
-/// Under Scaling::walks() it does so up to this many, and takes this many landmarks of more.
+/// Under an ensemble it does so up to this many, and takes this many landmarks of more.
 inline constexpr Index walks_limit = 10000;
 
 /// The settings of EVCLUS. A release only appends to them.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "soft_clustering/ensemble/partitions.hpp"
 #include "soft_clustering/evclus/model.hpp"
 #include "soft_clustering/evclus/optimise/descend.hpp"
 #include "soft_clustering/evclus/options.hpp"
@@ -17,7 +18,7 @@ struct EVCLUSResult {
   MassRun run;  // with a row for each object of this process, and the stress as its objective
   EVCLUSModel model;
   bool estimated = false;
-  std::vector<Index> outliers{};              // under walks, among the objects of this process
+  std::vector<double> typicality{};  // of the objects of this process, if the model has scores
   std::vector<std::vector<Index>> typical{};  // each cluster's references, the most typical first
   std::uint64_t seed = 0;
   const Collective* ranks = nullptr;
@@ -32,6 +33,8 @@ SOFT_CLUSTERING_ENGINE EVCLUSResult fit_evclus(const MatrixSource<double>& X,
                                                const EVCLUSOptions& options,
                                                const MakeOptimiser& make_optimiser);
 SOFT_CLUSTERING_ENGINE EVCLUSResult fit_evclus(const PairList& pairs, const EVCLUSOptions& options,
+                                               const MakeOptimiser& make_optimiser);
+SOFT_CLUSTERING_ENGINE EVCLUSResult fit_evclus(const Partitions& list, const EVCLUSOptions& options,
                                                const MakeOptimiser& make_optimiser);
 
 #ifdef SOFT_CLUSTERING_COMPILED

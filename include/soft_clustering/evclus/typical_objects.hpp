@@ -7,6 +7,7 @@
 
 #include "soft_clustering/core/random.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/ensemble/partitions.hpp"
 #include "soft_clustering/evclus/objective/pair_graph.hpp"
 
 namespace soft_clustering::detail {
@@ -48,6 +49,12 @@ inline std::vector<double> mean_distances(const PairGraph& graph, const std::vec
     means.push_back(known > 0 ? total / known : std::numeric_limits<double>::max());
   }
   return means;
+}
+
+/// A list of clusterings has no dissimilarities, so the masses alone decide.
+inline std::vector<double> mean_distances(const Partitions& /*list*/, const std::vector<Index>& members,
+                                          const Threads& /*threads*/) {
+  return std::vector<double>(members.size(), 1);
 }
 
 /// Each cluster's objects, by their mean dissimilarity to the others over their mass on it.

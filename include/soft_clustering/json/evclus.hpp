@@ -6,10 +6,52 @@
 #include <string>
 #include <vector>
 
-#include "soft_clustering/evclus/model.hpp"
+#include "soft_clustering/evclus/extender.hpp"
 #include "soft_clustering/json/values.hpp"
 
 namespace soft_clustering::detail {
+
+/// Each row is a list of columns and values, in turns.
+inline Json sparse_to_json(const SparseRows& matrix) {
+  Json rows = Json::array();
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    Json& row = rows.emplace_back(Json::array());
+    for (const auto& [column, value] : matrix.row(i)) {
+      row.push_back(column);
+      row.push_back(value);
+    }
+  }
+  return rows;
+}
+
+inline SparseRows sparse_from_json(const Json& rows, Index cols) {
+  SparseRows matrix(cols);
+  for (const Json& row : array_in(rows)) {
+    if (!array_in(row).empty() && cols == 0)
+      refuse("the model has entries in a matrix without columns");
+    for (std::size_t e = 0; e < row.size(); e += 2)
+      matrix.add(count_in(row[e], "column", cols - 1), row.at(e + 1).get<double>());
+    matrix.end_row();
+  }
+  return matrix;
+}
+
+inline Json write_scores(const OutlierScores& scores) {
+  return {
+      {"typicality", scores.typicality}, {"radii", scores.radii}, {"tolerance", scores.tolerance}};
+}
+
+inline Json write_delta(const LowRank& delta) {
+  return {{"weights", delta.weights}, {"factors", sparse_to_json(delta.factors)}};
+}
+
+inline Json write_discriminant(const Discriminant& discriminant) {
+  return {{"anchors", discriminant.anchors},
+          {"coefficients", rows_to_json(discriminant.coefficients)},
+          {"offsets", discriminant.offsets},
+          {"unit", discriminant.unit},
+          {"chances", sparse_to_json(discriminant.chances)}};
+}
 
 template <>
 struct ModelFormat<EVCLUSModel> {
@@ -31,7 +73,11 @@ struct ModelFormat<EVCLUSModel> {
              {"references", model.references},
              {"masses", rows_to_json(model.masses)},
              {"features", rows_to_json(model.features)}};
-    if (model.walks) out["walks"] = write_walks(*model.walks);
+    out["scores"] = write_scores(model.scores);
+    if (!model.scaling.is_formula()) {
+      out["delta"] = write_delta(model.delta);
+      out["discriminant"] = write_discriminant(model.discriminant);
+    }
     if (model.scaling.kind() == Scaling::Kind::gaussian) out["d0"] = model.scaling.d0();
     return out;
   }
@@ -53,7 +99,15 @@ struct ModelFormat<EVCLUSModel> {
     const Index most_clusters = std::min(model.masses.rows(), model.masses.cols());
     model.n_clusters = count_in(in.at("n_clusters"), "n_clusters", most_clusters);
     model.focal_sets = read_focal_sets(array_in(in.at("focal_sets")), model.n_clusters);
-    if (model.scaling == Scaling::walks()) model.walks = read_walks(in.at("walks"), model);
+    in.at("scores").at("typicality").get_to(model.scores.typicality);
+    in.at("scores").at("radii").get_to(model.scores.radii);
+    in.at("scores").at("tolerance").get_to(model.scores.tolerance);
+    if (!model.scaling.is_formula()) {
+      in.at("delta").at("weights").get_to(model.delta.weights);
+      model.delta.factors =
+          sparse_from_json(in.at("delta").at("factors"), std::ssize(model.delta.weights));
+      read_discriminant(in.at("discriminant"), model);
+    }
     model.check();
     return model;
   }
@@ -69,49 +123,14 @@ struct ModelFormat<EVCLUSModel> {
     return FocalSets::from_list(sets, k);
   }
 
-  static Json write_walks(const Evidence& walks) {
-    Json out{{"chances", rows_to_json(transposed(walks.profiles.chances))},
-             {"typicality", walks.profiles.typicality},
-             {"radii", walks.radii},
-             {"tolerance", walks.tolerance},
-             {"unit", walks.unit}};
-    if (!walks.balls) return out;
-    out["levels"] = walks.balls->levels;
-    out["steepness"] = walks.balls->steepness;
-    out["offsets"] = walks.balls->centres.offsets;
-    for (const std::vector<Share>& shares : walks.balls->centres.shares) {
-      Json& members = out["members"].emplace_back(Json::array());
-      Json& weights = out["shares"].emplace_back(Json::array());
-      for (const auto& [reference, weight] : shares) {
-        members.push_back(reference);
-        weights.push_back(weight);
-      }
-    }
-    return out;
-  }
-
-  static Evidence read_walks(const Json& in, const EVCLUSModel& model) {
-    Evidence walks;
-    walks.profiles.chances = transposed(matrix_from_json<double>(in.at("chances")));
-    in.at("typicality").get_to(walks.profiles.typicality);
-    in.at("radii").get_to(walks.radii);
-    in.at("tolerance").get_to(walks.tolerance);
-    in.at("unit").get_to(walks.unit);
-    if (!in.contains("members")) return walks;
-    Balls& balls = walks.balls.emplace();
-    in.at("offsets").get_to(balls.centres.offsets);
-    in.at("levels").get_to(balls.levels);
-    in.at("steepness").get_to(balls.steepness);
-    Shares& all = balls.centres.shares;
-    for (const Json& members : array_in(in.at("members"))) {
-      const Json& weights = in.at("shares").at(all.size());
-      std::vector<Share>& shares = all.emplace_back();
-      for (const Json& reference : array_in(members)) {
-        shares.push_back({count_in(reference, "member", model.masses.rows()),
-                          weights.at(shares.size()).get<double>()});
-      }
-    }
-    return walks;
+  static void read_discriminant(const Json& in, EVCLUSModel& model) {
+    Discriminant& found = model.discriminant;
+    for (const Json& row : array_in(in.at("anchors")))
+      found.anchors.push_back(count_in(row, "anchor", model.masses.rows()));
+    found.coefficients = matrix_from_json<double>(in.at("coefficients"));
+    in.at("offsets").get_to(found.offsets);
+    in.at("unit").get_to(found.unit);
+    found.chances = sparse_from_json(in.at("chances"), model.n_clusters);
   }
 };
 

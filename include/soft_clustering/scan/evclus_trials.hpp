@@ -64,16 +64,18 @@ class EVCLUSTrials {
 
   double leakage(Index k) const { return leakages_[k - range_.k_min]; }
 
-  /// For many K at once, because a fit of small clusters replaces the terrain by a finer one.
+  /// For many K at once, which share a graph.
   void measure_leakages(Index k) {
     const EVCLUSOptions& options = prototype_.options();
-    Neighbourhood& around = *input_.neighbourhood(options, *options.random_state);
-    if (around.distinct().unknown_share > 1 - least_known_for_walks) return;
+    ReferenceSet& around = *input_.ensemble_references(options, *options.random_state);
+    if (!around.has_enough_pairs()) return;
     n_walked_ = static_cast<double>(around.references().size());
     const Index first = range_.k_min + std::ssize(leakages_);
     const Index last = 1 + (k <= range_.k_max ? range_.k_max : std::min(k + k / 2, range_.k_limit));
-    for (const double least : least_leakages(around.terrain(2), first, last, input_.threads()))
-      leakages_.push_back(least);
+    Nodes& nodes = around.nodes(k);
+    const NeighbourGraph graph(nodes.smooth(input_.threads()), {2, nodes.copies, {}},
+                               NeighbourGraph::narrow);
+    for (const double least : least_leakages(graph, first, last)) leakages_.push_back(least);
   }
 
   /// Manhattan distances would bend an even cloud of features into an uneven one.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "soft_clustering/core/sparse_rows.hpp"
 #include "soft_clustering/simd/pack.hpp"
 #include "soft_clustering/simd/panels.hpp"
 
@@ -77,6 +78,30 @@ struct SumRows {
       }
       if (e < rows.count) even += factors[e] * *reinterpret_cast<const InMemory*>(rows.row(e) + a);
       *reinterpret_cast<InMemory*>(out + a) = even + odd;
+    }
+  }
+};
+
+/// out = Σ value * row(column) over the entries of a sparse row.
+struct SumSparseRow {
+  template <int Bytes>
+  SOFT_CLUSTERING_INLINE static void run(std::span<const SparseRows::Entry> factors,
+                                         const PaddedRows& rows, double* out) {
+    using InMemory = typename Register<double, Bytes>::InMemory;
+    constexpr std::size_t together = 4;  // sums, so that no addition waits for the one before
+    const Index width = rows.width();
+    for (Index a = 0; a < width; a += Bytes / 8) {
+      const double* first = rows.row(0) + a;
+      typename Register<double, Bytes>::Type sums[together] = {};
+      std::size_t e = 0;
+      for (; e + together <= factors.size(); e += together) {
+        SOFT_CLUSTERING_UNROLL
+        for (std::size_t s = 0; s < together; ++s)
+          sums[s] += factors[e + s].value * *reinterpret_cast<const InMemory*>(first + factors[e + s].column * width);
+      }
+      for (; e < factors.size(); ++e)
+        sums[0] += factors[e].value * *reinterpret_cast<const InMemory*>(first + factors[e].column * width);
+      *reinterpret_cast<InMemory*>(out + a) = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     }
   }
 };

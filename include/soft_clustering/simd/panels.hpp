@@ -80,6 +80,13 @@ class Panels {
     }
   }
 
+  /// The first rows.
+  Eigen::MatrixXd matrix(Index rows) const {
+    Eigen::MatrixXd all(rows, cols_);
+    span().copy_to(all.data(), rows, rows);
+    return all;
+  }
+
   PanelSpan<T> span() const { return {data_.get(), count_, cols_, cols_ * panel_rows<T>}; }
   T* data() const { return data_.get(); }
   Index size() const { return count_ * span().stride; }

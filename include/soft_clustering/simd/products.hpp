@@ -21,6 +21,10 @@ struct Product {
   }
 };
 
+struct FreshProduct : Product {
+  static constexpr bool accumulates = false;
+};
+
 template <bool Masked = false>
 struct SquaredDifference {
   static constexpr bool accumulates = false, masked = Masked;

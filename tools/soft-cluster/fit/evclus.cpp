@@ -13,12 +13,11 @@ constexpr sc::Index shepard_pairs = 2000;
 
 sc::Scaling scaling_of(const std::string& text) {
   if (text == "auto") return sc::Scaling::automatic();
-  if (text == "max") return sc::Scaling::max();
-  if (text == "walks") return sc::Scaling::walks();
+  if (text == "ensemble" || text == "walks" || text == "max") return sc::Scaling::named(text);
   if (const double d0 = read_plain_number(text).value_or(0); d0 > 0)
     return sc::Scaling::gaussian(d0);
   throw InputError("--scaling is ", in_quotes(text),
-                   ", not auto, walks, max or a distance above 0");
+                   ", not auto, ensemble, walks, max or a distance above 0");
 }
 
 sc::FocalSets focal_sets_of(const std::string& text) {

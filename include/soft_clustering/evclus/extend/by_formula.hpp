@@ -6,7 +6,7 @@
 
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/evclus/extend/placement.hpp"
-#include "soft_clustering/evclus/objective/panel_products.hpp"
+#include "soft_clustering/simd/panel_products.hpp"
 #include "soft_clustering/evclus/scaling/scaling.hpp"
 #include "soft_clustering/simd/row_products.hpp"
 
@@ -22,7 +22,7 @@ inline std::vector<std::vector<Index>> clear_unknown(PanelSpan<double> strip, bo
   return unknown;
 }
 
-class FormulaPlacer : public Placer {
+class FormulaPlacer {
  public:
   /// `conflicts` is W of the references.
   FormulaPlacer(const Objects& references, const Scale& scale, const Eigen::MatrixXd& conflicts,
@@ -33,7 +33,7 @@ class FormulaPlacer : public Placer {
         gram_(gram_matrix(Panels<double>(conflicts).span())),
         n_clusters_(n_clusters) {}
 
-  Placement place(const Objects& objects, const Threads& threads) const override {
+  Placement place(const Objects& objects, const Threads& threads) const {
     Placement placed(objects.size(), n_clusters_, w_.rows(), strip_tasks(objects, references_));
     scan_strips_or_rows(
         objects, references_, threads,

@@ -4,9 +4,7 @@
 #include <memory>
 
 #include "soft_clustering/dissimilarity/make_objects.hpp"
-#include "soft_clustering/evclus/extend/by_formula.hpp"
-#include "soft_clustering/evclus/extend/by_walks.hpp"
-#include "soft_clustering/evclus/model.hpp"
+#include "soft_clustering/evclus/extend/placer.hpp"
 
 namespace soft_clustering {
 
@@ -16,8 +14,7 @@ SOFT_CLUSTERING_ENGINE void EVCLUSModel::check() const {
     refuse("the model's masses do not fit ", n_clusters, " clusters");
   detail::check_masses("masses", masses, std::ssize(focal_sets.list(n_clusters)));
   detail::require_at_least("max_dissimilarity", max_dissimilarity, 0);
-  if (scaling == Scaling::automatic() || (scaling == Scaling::walks()) != walks.has_value())
-    refuse("a model's scaling must be max, gaussian, or walks with what they found");
+  if (scaling == Scaling::automatic()) refuse("a model's scaling cannot be automatic");
   if (references.empty() || masses.rows() != std::ssize(references) ||
       (metric != Metric::precomputed && features.rows() != masses.rows())) {
     refuse("the model must have a row of masses and of features for each reference");
@@ -26,22 +23,28 @@ SOFT_CLUSTERING_ENGINE void EVCLUSModel::check() const {
     if (row < 0 || row >= n_objects)
       refuse("reference ", row, " is not one of the ", n_objects, " objects");
   }
-  if (walks) walks->check(masses.rows(), n_clusters);
+  const auto are_within = [&](const std::vector<double>& values, double most) {
+    return std::ssize(values) == masses.rows() &&
+           std::all_of(values.begin(), values.end(), [&](const double& x) { return detail::is_finite(x) && x >= 0 && x <= most; });
+  };
+  if (!scores.radii.empty() || !scores.typicality.empty()) {
+    detail::require_above("the model's tolerance", scores.tolerance, 1);
+    if (!are_within(scores.typicality, 1) || !are_within(scores.radii, std::numeric_limits<double>::max()) || detail::largest_of(scores.radii) == 0)
+      refuse("the model's outlier scores do not fit its references");
+  }
+  if (const auto& [anchors, coefficients, offsets, unit, chances] = discriminant; !anchors.empty()) {
+    detail::require_above("the unit of the model's discriminant", unit, 0);
+    detail::require_finite("the model's discriminant", coefficients);
+    const auto [first, last] = std::minmax_element(anchors.begin(), anchors.end());
+    if (*first < 0 || *last >= masses.rows() || coefficients.rows() != std::ssize(anchors) || coefficients.cols() != n_clusters ||
+        std::ssize(offsets) != n_clusters || chances.rows() != masses.rows() || chances.cols() != n_clusters)
+      refuse("the model's discriminant does not fit its references and clusters");
+  }
+  if (delta.factors.rows() != (scaling.is_formula() ? 0 : masses.rows()) || delta.factors.cols() != std::ssize(delta.weights))
+    refuse("the model's δ does not fit its scaling and references");
 }
 
 namespace detail {
-
-SOFT_CLUSTERING_ENGINE std::unique_ptr<Placer> make_placer(const Objects& known,
-                                                           const EVCLUSModel& model,
-                                                           const Eigen::MatrixXd& conflicts,
-                                                           const Threads& threads) {
-  if (!model.walks) {
-    return std::make_unique<FormulaPlacer>(known, Scale(model.scaling, model.max_dissimilarity),
-                                           conflicts, model.n_clusters);
-  }
-  WalkScale scale(model.walks->profiles, model.focal_sets.list(model.n_clusters), model.masses);
-  return std::make_unique<WalkPlacer>(known, *model.walks, std::move(scale), conflicts, threads);
-}
 
 class ModelExtender final : public Extender {
  public:
@@ -49,6 +52,8 @@ class ModelExtender final : public Extender {
                 Metric input, Index n_threads)
       : Extender(family), model_(model), input_(input) {
     const Threads threads(n_threads);
+    if (!model.scaling.is_formula() && model.scores.radii.empty())
+      refuse("a fit of a list of clusterings has no dissimilarities by which to place new objects");
     if (input == Metric::precomputed) {
       known_ =
           std::make_unique<MatrixObjects>(no_rows_, model.allow_missing, model.references, false);
@@ -57,7 +62,7 @@ class ModelExtender final : public Extender {
     } else {
       refuse("new objects must be dissimilarities, or features under the fitted metric");
     }
-    placer_ = make_placer(*known_, model, family->conflict(model.masses), threads);
+    placer_ = std::make_unique<Placer>(*known_, model, family->conflict(model.masses), threads);
   }
 
  private:
@@ -65,22 +70,25 @@ class ModelExtender final : public Extender {
     return {input_, model_.allow_missing, threads};
   }
 
-  Eigen::MatrixXd masses_of(const MatrixSource<double>& X, Index n_threads) const override {
+  MassesAndTypicality place(const MatrixSource<double>& X, Index n_threads) const override {
     const Threads threads(n_threads);
-    Eigen::MatrixXd masses;
-    const auto place = [&](const Objects& fresh) {
-      X.collective().together([&] { masses = placer_->place(fresh, threads).masses; });
+    MassesAndTypicality found;
+    const auto place_all = [&](const Objects& fresh) {
+      X.collective().together([&] {
+        Placement placed = placer_->place(fresh, threads);
+        found = {std::move(placed.masses), std::move(placed.typicality)};
+      });
     };
     if (input_ != Metric::precomputed) {
-      place(FeatureObjects(X, settings(threads), known_->features().frame()));
-      return masses;
+      place_all(FeatureObjects(X, settings(threads), known_->features().frame()));
+      return found;
     }
     if (const Index cols = RowRange(X).cols; cols != model_.n_objects) {
       refuse("the input has ", cols, " columns, but needs one for each of the ", model_.n_objects,
              " fitted objects");
     }
-    place(MatrixObjects(X, model_.allow_missing));
-    return masses;
+    place_all(MatrixObjects(X, model_.allow_missing));
+    return found;
   }
 
   const EVCLUSModel& model_;

@@ -25,16 +25,7 @@ class Placement {
   void solve(Index task, Index i, const Eigen::MatrixXd& curvature, Values targets, SimplexQp& qp) {
     std::fill(qp.mass.begin(), qp.mass.end(), 0);
     qp.mass[n_clusters_] = 1;
-    solve_from_start(task, i, curvature, targets, qp);
-  }
-
-  /// The same, from the masses that `qp` holds.
-  void solve_from_start(Index task, Index i, const Eigen::MatrixXd& curvature, Values targets,
-                        SimplexQp& qp) {
-    for (Index a = 0; a < masses.cols(); ++a) qp.slope[a] = -targets[a];
-    for (Index a = 0; a < masses.cols(); ++a) {
-      if (qp.mass[a] != 0) add_scaled(qp.slope, qp.mass[a], column(curvature, a));
-    }
+    for (Index a = 0; a < masses.cols(); ++a) qp.slope[a] = curvature(a, n_clusters_) - targets[a];
     qp.minimise(curvature);
     double excess = 0;
     for (Index a = 0; a < masses.cols(); ++a) {
@@ -51,19 +42,12 @@ class Placement {
   }
 
   Eigen::MatrixXd masses;
-  std::vector<char> is_outlier;           // for each object, under walks
+  std::vector<double> typicality;  // of each object, if the model has outlier scores
   struct alignas(64) TaskSums : Sums {};  // a cache line each
   std::vector<TaskSums> sums;
 
  private:
   Index n_clusters_;
-};
-
-/// Holds all that placing needs of the references, which must outlive it.
-class Placer {
- public:
-  virtual ~Placer() = default;
-  virtual Placement place(const Objects& objects, const Threads& threads) const = 0;
 };
 
 }  // namespace soft_clustering::detail

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "soft_clustering/evclus/objective/panel_products.hpp"
+#include "soft_clustering/simd/panel_products.hpp"
 #include "soft_clustering/evclus/objective/stress.hpp"
 #include "soft_clustering/evclus/objective/triangle.hpp"
 
@@ -21,7 +21,6 @@ class DenseStress : public Stress {
   DenseStress(std::unique_ptr<ScaledMatrix> delta, const Threads& threads)
       : delta_(std::move(delta)), threads_(threads) {
     norm_ = delta_->sum_of_squares();
-    own_error_ = delta_->own_error();
     partners_ = static_cast<double>(delta_->size() - 1);
   }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "soft_clustering/credal/focal_sets.hpp"
-#include "soft_clustering/evclus/links.hpp"
+#include "soft_clustering/partition/links.hpp"
 
 namespace soft_clustering::detail {
 

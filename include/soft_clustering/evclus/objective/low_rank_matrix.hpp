@@ -1,100 +1,86 @@
 #pragma once
 
-#include <cmath>
+#include <algorithm>
+#include <utility>
 #include <vector>
 
+#include "soft_clustering/core/threads.hpp"
 #include "soft_clustering/evclus/objective/scaled_matrix.hpp"
-#include "soft_clustering/evclus/scaling/walk_scale.hpp"
+#include "soft_clustering/evclus/scaling/low_rank.hpp"
+#include "soft_clustering/simd/listed_rows.hpp"
 
 namespace soft_clustering::detail {
 
-/// The Δ of walks: Z diag(signs) Zᵀ without its diagonal. Most rows of Z have two entries that are
-/// not 0, so a product costs little more than reading the other factor.
+/// The Δ of an ensemble, without its diagonal. It is never formed: Δ X = Z (diag(weights) (Zᵀ X)).
 class LowRankMatrix : public ScaledMatrix {
  public:
-  LowRankMatrix(const WalkScale& scale, const Profiles& profiles, const Threads& threads)
-      : signs_(scale.signs()), diagonal_(profiles.chances.cols()), threads_(threads) {
-    std::vector<double> row(scale.rank());
-    for (Index i = 0; i < std::ssize(diagonal_); ++i) {
-      scale.factor(profiles, i, row);
-      for (Index r = 0; r < scale.rank(); ++r) {
-        if (row[r] != 0) z_.add(r, row[r]);
-        diagonal_[i] += signs_[r] * row[r] * row[r];
-      }
-      z_.end_object();
-    }
-  }
-
-  Index size() const override { return z_.size(); }
-
-  /// On real data a tenth of the objects are in another cluster than their likeliest, or more.
-  double own_error() const override { return 0.1; }
-
-  /// Zᵀ Z.
-  Eigen::MatrixXd gram() const {
-    Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(std::ssize(signs_), std::ssize(signs_));
+  /// `delta` must outlive it.
+  LowRankMatrix(const LowRank& delta, const Threads& threads)
+      : z_(delta.factors), columns_(z_.transposed()), weights_(delta.weights), threads_(threads), diagonal_(size()) {
     for (Index i = 0; i < size(); ++i) {
-      for (const auto& [a, left] : z_.of(i)) {
-        for (const auto& [b, right] : z_.of(i)) sums(b, a) += left * right;
-      }
+      for (const auto& [r, value] : z_.row(i)) diagonal_[i] += weights_[r] * value * value;
     }
-    return sums;
   }
 
-  /// Xᵀ Z.
-  Eigen::MatrixXd project(PanelSpan<const double> x) const {
-    const Index stripes = ceil_div(x.cols, stripe);
-    Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(x.cols, std::ssize(signs_));
-    threads_.run(stripes, task_count(stripes, cycles(x) / 2), [&](const Task& task) {
-      const Index first = task.begin * stripe;
-      const Index count = std::min(task.end * stripe, x.cols) - first;
-      std::vector<double> row(count);
-      for (Index i = 0; i < size(); ++i) {
-        const double* from = &x(i, first);
-        for (Index c = 0; c < count; ++c) row[c] = from[c * height];
-        for (const auto& [r, value] : z_.of(i))
-          add_scaled(column(sums, r).subspan(first, count), value, row);
-      }
-    });
-    return sums;
-  }
+  Index size() const override { return z_.rows(); }
 
   double sum_of_squares() const override {
-    const Eigen::MatrixXd sums = gram();
-    double total = 0;
-    for (Index b = 0; b < sums.cols(); ++b) {
-      for (Index a = 0; a < sums.rows(); ++a)
-        total += signs_[a] * signs_[b] * sums(a, b) * sums(a, b);
-    }
-    return std::max(total - squared_norm(diagonal_), 0.0) / 2;
+    std::vector<double> totals(columns_.rows());
+    threads_.run(columns_.rows(), task_count(columns_.rows(), cycles(z_.n_entries() / size())), [&](const Task& task) {
+      SparseSum products(z_.cols());  // a row of Zᵀ Z
+      for (Index a = task.begin; a < task.end; ++a) {
+        for (const auto& [i, value] : columns_.row(a)) products.add(z_.row(i), value);
+        for (const auto& [b, value] : products.sums()) totals[a] += weights_[b] * value * value;
+        products.clear();
+      }
+    });
+    return std::max(dot(totals, weights_) - squared_norm(diagonal_), 0.0) / 2;
   }
 
   void add_product(PanelSpan<const double> x, PanelSpan<double> out) override {
-    const Eigen::MatrixXd projected = project(x);
-    threads_.run(x.count, task_count(x.count, cycles(x)), [&](const Task& task) {
-      for (Index i = task.begin * height; i < std::min(size(), task.end * height); ++i) {
-        double* to = &out(i, 0);
-        const auto add = [&](double factor, const double* from, Index step) {
-          for (Index c = 0; c < x.cols; ++c) to[c * height] += factor * from[c * step];
-        };
-        for (const auto& [r, value] : z_.of(i)) add(signs_[r] * value, &projected(0, r), 1);
-        if (std::abs(diagonal_[i]) > rounding) add(-diagonal_[i], &x(i, 0), height);
-      }
+    if (x.cols != cols_) {
+      x_ = simd::PaddedRows(size(), cols_ = x.cols);
+      projected_ = simd::PaddedRows(z_.cols(), cols_);
+    }
+    threads_.for_each(size(), 2.0 * cols_, [&](Index i) {
+      const double* from = &x(i, 0);
+      for (Index c = 0; c < x.cols; ++c) x_.row(i)[c] = from[c * height];
+    });
+    threads_.for_each(z_.cols(), cycles(cols_) / z_.cols(), [&](Index r) {
+      simd::dispatch_with_subnormals<simd::SumSparseRow>(columns_.row(r), x_, projected_.row(r));
+      for (Index c = 0; c < x.cols; ++c) projected_.row(r)[c] *= weights_[r];
+    });
+    threads_.run(x.count, task_count(x.count, cycles(cols_)), [&](const Task& task) {
+      simd::dispatch<AddRows>(this, task.begin * height, std::min(size(), task.end * height), out);
     });
   }
 
  private:
   static constexpr Index height = panel_rows<double>;
-  static constexpr Index stripe = 32;        // columns that one task sums, a few cache lines' worth
-  static constexpr double rounding = 1e-14;  // the diagonal of a sure object
 
-  double cycles(PanelSpan<const double> x) const {
-    return static_cast<double>(z_.n_entries()) * x.cols;
-  }
+  /// Adds those rows of Δ X to `out`.
+  struct AddRows {
+    template <int Bytes>
+    SOFT_CLUSTERING_INLINE static void run(const LowRankMatrix* delta, Index begin, Index end, PanelSpan<double> out) {
+      std::vector<double> sums(delta->x_.width());
+      for (Index i = begin; i < end; ++i) {
+        simd::SumSparseRow::run<Bytes>(delta->z_.row(i), delta->projected_, sums.data());
+        const double *x = delta->x_.row(i), diagonal = delta->diagonal_[i];
+        double* to = &out(i, 0);
+        for (Index c = 0; c < out.cols; ++c) to[c * height] += sums[c] - diagonal * x[c];
+      }
+    }
+  };
 
-  SparseChances z_;
-  std::vector<double> signs_, diagonal_;
+  double cycles(Index width) const { return static_cast<double>(z_.n_entries()) * (2 + width / 4.0); }
+
+  const SparseRows& z_;
+  SparseRows columns_;
+  Values weights_;
   Threads threads_;
+  std::vector<double> diagonal_;
+  Index cols_ = 0;
+  simd::PaddedRows x_, projected_;
 };
 
 }  // namespace soft_clustering::detail

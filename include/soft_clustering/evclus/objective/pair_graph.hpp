@@ -44,6 +44,7 @@ struct PairGraph {
         d[next[own]++] = pair.dissimilarity;
       }
     }
+    merge_repeats();
   }
 
   Index degree(Index i) const { return first[i + 1] - first[i]; }
@@ -76,6 +77,27 @@ struct PairGraph {
   std::vector<Index> first;  // object i's pairs are first[i] to first[i + 1]
   std::vector<std::int32_t> partner;
   std::vector<double> d;  // padded with zeros to whole panels
+
+ private:
+  /// A pair that is listed several times is one pair, with the mean of its values.
+  void merge_repeats() {
+    std::vector<Index> place(n, -1);  // of each partner among the pairs that are kept
+    std::vector<double> counts(n);
+    Index kept = 0;
+    for (Index i = 0; i < n; ++i) {
+      for (Index e = std::exchange(first[i], kept); e < first[i + 1]; ++e) {
+        const Index j = partner[e];
+        if (place[j] >= first[i]) {
+          d[place[j]] += (d[e] - d[place[j]]) / ++counts[j];
+          continue;
+        }
+        counts[j] = 1;
+        partner[place[j] = kept] = partner[e];
+        d[kept++] = d[e];
+      }
+    }
+    std::fill(d.begin() + (first[n] = kept), d.end(), 0);
+  }
 };
 
 }  // namespace soft_clustering::detail

@@ -14,9 +14,6 @@ class ScaledMatrix {
   /// Over the pairs i < j.
   virtual double sum_of_squares() const = 0;
 
-  /// If δ is only an estimate, the stress that the truth would have against it.
-  virtual double own_error() const { return 0; }
-
   /// out += Δ X.
   virtual void add_product(PanelSpan<const double> x, PanelSpan<double> out) = 0;
 };

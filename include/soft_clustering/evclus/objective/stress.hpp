@@ -24,9 +24,6 @@ class Stress {
   /// The mean number of known pairs that an object is in.
   double partners() const { return partners_; }
 
-  /// If δ is only an estimate, the stress that the truth would have against it; otherwise 0.
-  double own_error() const { return own_error_; }
-
   /// How often misfit() has been called.
   Index n_calls() const { return n_calls_; }
 
@@ -38,7 +35,7 @@ class Stress {
   virtual double sum_over_pairs(const Eigen::MatrixXd& masses, const Eigen::MatrixXd& conflicts,
                                 Eigen::MatrixXd& residuals) = 0;
 
-  double norm_ = 0, partners_ = 0, own_error_ = 0;
+  double norm_ = 0, partners_ = 0;
 
  private:
   Index n_calls_ = 0;

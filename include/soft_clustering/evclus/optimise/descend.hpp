@@ -1,7 +1,6 @@
 // One run, from a start to a local minimum.
 #pragma once
 
-#include <type_traits>
 #include <vector>
 
 #include "soft_clustering/evclus/objective/objective.hpp"
@@ -20,7 +19,6 @@ struct MassStart {
 
   Eigen::MatrixXd masses;
   double spread = 0.001;  // how far L-BFGS softens them; by default, just enough to have logarithms
-  bool has_delta_as_conflict = false;  // under ClosedFormConflict, by their construction
 };
 
 /// The policies for one family of focal sets. They are inlined behind these calls, so that the code
@@ -60,10 +58,7 @@ class PolicyOptimiser final : public Optimiser {
                   Monitor& monitor, const Threads& threads) const override {
     const LinkPenalty penalty(links, n_clusters, sets);
     const Objective<Conflict, Gradient> objective{stress, conflict_, gradient_, penalty};
-    // To confirm a stress of 0 would take n K² steps, and more memory than all else in a fit.
-    const bool is_known_exact =
-        is_published && start.has_delta_as_conflict && links.empty() && limits.tol > 0;
-    Incumbent state(objective, std::move(start.masses), limits, monitor, is_known_exact);
+    Incumbent state(objective, std::move(start.masses), limits, monitor);
     SoftmaxPhase(state).run(start.spread);
     sweep_until_settled(state, threads);
     state.best.link_cost = objective.add_links(state.best.masses, state.best_gradient);
@@ -72,9 +67,6 @@ class PolicyOptimiser final : public Optimiser {
   }
 
  private:
-  static constexpr bool is_published =
-      std::is_same_v<Conflict, ClosedFormConflict> && std::is_same_v<Gradient, AnalyticGradient>;
-
   Conflict conflict_;
   Gradient gradient_;
 };

@@ -22,11 +22,10 @@ struct RunLimits {
 /// The state that both phases of a run share. It always holds the best masses that it has seen.
 template <class Objective>
 struct Incumbent {
-  /// A start that is known to be exact is not evaluated, and so has no gradient.
   Incumbent(const Objective& function, Eigen::MatrixXd start, RunLimits run_limits,
-            Monitor& observer, bool is_known_exact = false)
+            Monitor& observer)
       : objective(function), limits(run_limits), monitor(observer), best{std::move(start)} {
-    if (!is_known_exact) best.objective = objective(best.masses, best_gradient);
+    best.objective = objective(best.masses, best_gradient);
   }
 
   /// Sets trial_gradient.
@@ -44,13 +43,8 @@ struct Incumbent {
 
   bool is_small(double change, double fraction) const {
     constexpr double float_offset = 1e-7;  // below this, a stress on float tiles is not known
-    return change <=
-           fraction * std::max({best.objective, float_offset, objective.stress.own_error()});
+    return change <= fraction * std::max(best.objective, float_offset);
   }
-
-  /// Whether the stress is so near its floor of 0 that no step can gain more than the tolerance.
-  /// The start of walks mostly is. Finding that is then the one iteration of each phase.
-  bool is_exact() const { return limits.tol > 0 && is_small(std::abs(best.objective), limits.tol); }
 
   Objective objective;
   RunLimits limits;

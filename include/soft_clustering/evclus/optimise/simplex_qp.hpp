@@ -11,9 +11,7 @@ namespace soft_clustering::detail {
 /// gives or takes whatever the other free sets need for the masses to sum to 1.
 class SimplexQp {
  public:
-  /// Masses below `negligible` start at 0, since few of them will come back.
-  explicit SimplexQp(Index size, double negligible = 0)
-      : mass(size), slope(size), size_(size), negligible_(negligible), step_(size) {}
+  explicit SimplexQp(Index size) : mass(size), slope(size), size_(size), step_(size) {}
 
   static double cycles(Index size) { return 100.0 * static_cast<double>(size); }
 
@@ -27,7 +25,7 @@ class SimplexQp {
     for (Index a = 0; a < size_; ++a) scale = std::max(scale, h(a, a));
     if (scale == 0) return;
     ridge_ = relative_ridge * scale;
-    choose_free_sets(negligible_);
+    choose_free_sets();
     for (Index round = 0; round < rounds_per_set * size_; ++round) {
       if (!take_newton_step()) continue;
       Index entering = pivot_;
@@ -60,13 +58,13 @@ class SimplexQp {
   }
 
   /// Sets that are plainly better empty are emptied at once, which saves a factorisation for each.
-  void choose_free_sets(double drop = 0) {
+  void choose_free_sets() {
     pivot_ = place_of_largest(mass);
     free_.clear();
     factored_ = 0;
     for (Index a = 0; a < size_; ++a) {
       if (mass[a] == 0 || a == pivot_) continue;
-      if (mass[a] < drop || slope[a] - slope[pivot_] > mass[a] * reduced(a, a) + ridge_) {
+      if (slope[a] - slope[pivot_] > mass[a] * reduced(a, a) + ridge_) {
         move_from_pivot(a, -mass[a]);
       } else {
         free_.push_back(a);
@@ -129,7 +127,6 @@ class SimplexQp {
   }
 
   Index size_;
-  double negligible_;
   const double* h_ = nullptr;
   Index h_rows_ = 0;
   double ridge_ = 0;

@@ -18,10 +18,7 @@ class SoftmaxPhase {
   /// A mass near 0 has hardly any gradient, so it starts with `spread` more mass shared among all
   /// focal sets.
   void run(double spread) {
-    if (state_.is_exact()) {
-      state_.count_iteration();
-      return;
-    }
+    if (state_.is_small(state_.best.objective, least_gain)) return;  // there is nothing to gain
     const Eigen::MatrixXd& masses = state_.best.masses;
     const double floor = spread / static_cast<double>(masses.cols());
     Eigen::VectorXd parameters(masses.size());

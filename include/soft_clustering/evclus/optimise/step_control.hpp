@@ -14,12 +14,11 @@ class StepControl {
 
   /// Takes in how a sweep went, and returns whether the run has settled.
   bool settled_after(bool improved, bool small_change) {
-    const bool plain_step_failed = !improved && streak_ == 0;
-    if (plain_step_failed) rate_ /= 2;
+    if (!improved && streak_ == 0) rate_ /= 2;
     if (improved) rate_ = std::min(1.0, rate_ * recovery);
     streak_ = improved ? streak_ + 1 : 0;
     // One small change may be the turning point of the momentum; two in a row are not.
-    const bool calm = small_change && (was_small_ || plain_step_failed);
+    const bool calm = small_change && was_small_;
     was_small_ = small_change;
     return calm || rate_ < least_rate;
   }

@@ -21,10 +21,9 @@ inline void sweep(const Stress& stress, const Eigen::MatrixXd& masses,
   const Index sets = masses.cols();
   const double factor = control.rate() * stress.norm() / 2;
   const double momentum = control.momentum();
-  const double negligible = stress.own_error() / 100;
   next.resize(n, sets);
   threads.run(n, task_count(n, SimplexQp::cycles(sets) * n), [&](const Task& task) {
-    SimplexQp qp(sets, negligible);
+    SimplexQp qp(sets);
     Eigen::MatrixXd buffer;
     for (Index i = task.begin; i < task.end; ++i) {
       const Eigen::MatrixXd& curvature = stress.curvature(i, buffer);
@@ -51,11 +50,6 @@ void sweep_until_settled(Incumbent<Objective>& state, const Threads& threads) {
   const auto may_go_on = [&] {
     return best.n_iter < state.limits.max_iter && !state.monitor.cancelled();
   };
-  if (state.is_exact() && may_go_on()) {
-    state.count_iteration();
-    best.stop_reason = StopReason::converged;
-    return;
-  }
   Eigen::MatrixXd steps = Eigen::MatrixXd::Zero(best.masses.cols(), best.masses.rows());
   StepControl control;
   while (may_go_on()) {

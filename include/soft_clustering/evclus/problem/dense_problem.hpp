@@ -37,7 +37,7 @@ class DenseProblem : public Problem {
   }
 
   std::unique_ptr<Stress> stress(const Optimiser& /*optimiser*/,
-                                 const Eigen::MatrixXd& /*given*/) const override {
+                                 const Eigen::MatrixXd& /*given*/) override {
     // Where the stress has a flat valley, rounding in float can decide where in it a run ends. A
     // small set can afford double.
     constexpr Index most_in_double = 400;
@@ -62,18 +62,14 @@ class DenseProblem : public Problem {
     const Objects* known = unknown_ ? &whole : pilot_.get();
     DenseStress of_pilot(*known, scale(), context_.threads);
     const Eigen::MatrixXd masses = fit_pilot(of_pilot, partitions_[run], finer, optimiser);
-    MassStart start{FormulaPlacer(*pilot_, scale(), optimiser.conflicts(masses), k_)
+    return {keeping(links_,
+                    FormulaPlacer(*pilot_, scale(), optimiser.conflicts(masses), k_)
                         .place(*references_, context_.threads)
-                        .masses};
-    if (links_.empty()) return start;
-    const Labels labels = keeping(links_, row_argmax(start.masses, k_), k_);
-    for (const Index i : links_.objects()) {
-      for (Index a = 0; a < start.masses.cols(); ++a) start.masses(i, a) = a == labels[i] ? 1 : 0;
-    }
-    return start;
+                        .masses,
+                    k_)};
   }
 
-  void finish(MassRun& run, const Optimiser& optimiser) const override {
+  void finish(MassRun& run, Stress& /*stress*/, const Optimiser& optimiser) const override {
     for (Index i = 0; unknown_ && i < unknown_->n; ++i) {
       if (unknown_->degree(i) == unknown_->n - 1) make_ignorant(run.masses, i, k_);
     }

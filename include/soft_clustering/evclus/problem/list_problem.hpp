@@ -36,7 +36,7 @@ class ListProblem : public Problem {
   }
 
   std::unique_ptr<Stress> stress(const Optimiser& /*optimiser*/,
-                                 const Eigen::MatrixXd& /*given*/) const override {
+                                 const Eigen::MatrixXd& /*given*/) override {
     if (largest_ == 0) return nullptr;
     return std::make_unique<ListStress>(graph_, Scale(scaling_, largest_), context_.threads);
   }
@@ -45,7 +45,7 @@ class ListProblem : public Problem {
     return optimiser.from_labels(partitions_[run]);
   }
 
-  void finish(MassRun& run, const Optimiser& optimiser) const override {
+  void finish(MassRun& run, Stress& /*stress*/, const Optimiser& optimiser) const override {
     for (Index i = 0; i < graph_.n; ++i) {
       if (graph_.degree(i) == 0) make_ignorant(run.masses, i, optimiser.n_clusters);
     }

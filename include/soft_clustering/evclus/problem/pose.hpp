@@ -7,41 +7,44 @@
 
 #include "soft_clustering/evclus/input.hpp"
 #include "soft_clustering/evclus/problem/dense_problem.hpp"
+#include "soft_clustering/evclus/problem/ensemble_problem.hpp"
 #include "soft_clustering/evclus/problem/list_problem.hpp"
-#include "soft_clustering/evclus/problem/walk_problem.hpp"
-#include "soft_clustering/evclus/walks/gather_evidence.hpp"
 
 namespace soft_clustering::detail {
 
-/// How many objects the centres of round clusters are taken from.
-inline Index anchors_for(const Neighbourhood& around, Index n_objects, Index n_clusters) {
-  constexpr Index per_feature = 100;  // a centre's error grows with the features
-  const Index usual = 4 * pilot_size(n_clusters);
-  if (around.nodes().is_euclidean())
-    return std::max(usual, per_feature * around.nodes().features().dims());
-  // Each object that is placed is then measured against all of them.
-  return around.references().size() < n_objects ? usual / 2 : usual;
-}
-
-/// None if walks were not asked for by name, and do not suit the input.
-inline std::unique_ptr<Problem> pose_by_walks(EVCLUSInput& input, Neighbourhood* around,
-                                              MassContext& context) {
-  // Dissimilarities that are mostly at their ceiling, such as those of texts without a common word,
-  // say already which pairs are apart. Walks add to that only if their clusters are clean.
-  constexpr double mostly = 0.5, clean = 0.1;
-  const bool asked = context.options.scaling == Scaling::walks();
+/// None if the scaling is automatic, and an ensemble does not suit the input.
+inline std::unique_ptr<Problem> pose_by_ensemble(EVCLUSInput& input, ReferenceSet* sample,
+                                                 MassContext& context) {
+  const Scaling asked = context.options.scaling;
+  const bool is_automatic = asked == Scaling::automatic();
   const Index k = context.options.n_clusters;
-  if (!around || around->distinct().unknown_share > 1 - least_known_for_walks) {
-    if (asked) refuse("Scaling::walks() needs at least half of the pairs to be known");
+  if (!sample || !sample->has_enough_pairs()) {
+    if (!is_automatic)
+      refuse("Scaling::", asked.name(), "() needs at least half of the pairs to be known");
     return nullptr;
   }
-  if (!asked && (k == 1 || around->distinct().size() == 1)) return nullptr;
+  if (is_automatic && k == 1) return nullptr;
+  Nodes& nodes = sample->nodes(k);
+  if (is_automatic && nodes.size() == 1) return nullptr;
+  const Links links = input.links().among(sample->references().ids());
+  return std::make_unique<EnsembleProblem>(
+      &sample->references(),
+      survey(nodes, question_for(nodes, k, links), asked == Scaling::walks(), context.threads),
+      is_automatic ? Scaling::ensemble() : asked, links, context);
+}
 
-  EvidenceGatherer gatherer(*around, k, anchors_for(*around, input.n_objects(), k),
-                            context.threads);
-  if (!asked && around->distinct().tied_share > mostly && gatherer.leakage() > clean)
-    return nullptr;
-  return std::make_unique<WalkProblem>(around->references(), gatherer.gather(), context);
+/// The caller's clusterings, with equal weights.
+inline std::unique_ptr<Problem> pose_by_votes(const EVCLUSInput& input, MassContext& context) {
+  const std::vector<SparseRows>& members = input.partitions()->members();
+  const Reconciler reconcile(input.links(), input.n_objects());
+  std::vector<Vote> votes;
+  for (const SparseRows& chances : members)
+    votes.push_back({reconcile(chances), 1 / static_cast<double>(members.size())});
+  const std::vector<double> sizes(input.n_objects(), 1);
+  return std::make_unique<EnsembleProblem>(
+      nullptr,
+      Survey{consensus(std::move(votes), sizes, context.options.n_clusters, context.threads), {}},
+      Scaling::ensemble(), input.links(), context);
 }
 
 /// Up to this share, unknown pairs are cheaper to take out of the triangle than the rest to list.
@@ -81,6 +84,8 @@ inline std::unique_ptr<Problem> pose_by_formula(const EVCLUSInput& input,
   if (!references)
     return std::make_unique<ListProblem>(*input.listed(), input.links(), optimiser, context);
   const EVCLUSOptions& options = context.options;
+  if (options.coverage == Coverage::dense)
+    require_memory_for_dense(references->size(), options.n_clusters, true);
   const Links links = input.links().among(references->ids());
   const double unknown =
       options.allow_missing ? take_census(*references, context.threads).unknown : 0;

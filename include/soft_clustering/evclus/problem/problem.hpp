@@ -7,6 +7,7 @@
 #include "soft_clustering/evclus/model.hpp"
 #include "soft_clustering/evclus/optimise/descend.hpp"
 #include "soft_clustering/evclus/options.hpp"
+#include "soft_clustering/partition/reconciler.hpp"
 
 namespace soft_clustering::detail {
 
@@ -30,7 +31,8 @@ struct MassContext {
 };
 
 /// The references of a fit with their δ, in one of three forms: all pairs under a formula, a list
-/// of pairs under a formula, or the low-rank δ of walks. Nothing here exchanges between ranks.
+/// of pairs under a formula, or the low-rank δ of an ensemble. Nothing here exchanges between
+/// ranks.
 class Problem {
  public:
   virtual ~Problem() = default;
@@ -40,13 +42,13 @@ class Problem {
 
   /// None if all objects are identical. `given` is the start, if there is one already.
   virtual std::unique_ptr<Stress> stress(const Optimiser& optimiser,
-                                         const Eigen::MatrixXd& given) const = 0;
+                                         const Eigen::MatrixXd& given) = 0;
 
   /// For run 0 to n_init - 1.
   virtual MassStart find_start(Index run, Stress& stress, const Optimiser& optimiser) = 0;
 
   /// The last touches to the masses and the stress of the best run.
-  virtual void finish(MassRun& /*run*/, const Optimiser& /*optimiser*/) const {}
+  virtual void finish(MassRun& run, Stress& stress, const Optimiser& optimiser) const = 0;
 
   /// None for a list of pairs.
   virtual const Objects* references() const { return nullptr; }
@@ -59,7 +61,22 @@ inline void make_ignorant(Eigen::MatrixXd& masses, Index i, Index n_clusters) {
 
 /// The nearest labels that keep the links, as far as that can be found.
 inline Labels keeping(const Links& links, const Labels& labels, Index n_clusters) {
-  return Reconciler(links, labels.size())(SparseChances(labels), n_clusters).likeliest();
+  Labels kept = Reconciler(links, labels.size())(SparseRows(labels, n_clusters)).row_argmax();
+  // Two objects that are alike and must be apart would otherwise stay on a saddle.
+  for (const auto& [i, j] : links.cannot) {
+    if (kept[i] == kept[j]) kept[j] = static_cast<int>((kept[j] + 1) % n_clusters);
+  }
+  return kept;
+}
+
+/// Makes each object with a link sure of such a label.
+inline Eigen::MatrixXd keeping(const Links& links, Eigen::MatrixXd masses, Index n_clusters) {
+  if (links.empty()) return masses;
+  const Labels labels = keeping(links, row_argmax(masses, n_clusters), n_clusters);
+  for (const Index i : links.objects()) {
+    for (Index a = 0; a < masses.cols(); ++a) masses(i, a) = a == labels[i] ? 1 : 0;
+  }
+  return masses;
 }
 
 }  // namespace soft_clustering::detail

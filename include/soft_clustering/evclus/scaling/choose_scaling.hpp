@@ -1,5 +1,5 @@
-// Scaling::automatic() where too few pairs are known for walks. No one formula suits all data: max
-// fails with many clusters or one far outlier, and a small d0 splits large clusters.
+// Scaling::automatic() where too few pairs are known for an ensemble. No one formula suits all
+// data: max fails with many clusters or one far outlier, and a small d0 splits large clusters.
 #pragma once
 
 #include <algorithm>

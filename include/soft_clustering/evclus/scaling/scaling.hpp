@@ -20,16 +20,23 @@ class Scaling {
     max,        ///< see max()
     gaussian,   ///< see gaussian()
     walks,      ///< see walks()
+    ensemble,   ///< see ensemble()
   };
 
   /// The name of each Kind, in their order.
-  static constexpr std::array<std::string_view, 4> names{"automatic", "max", "gaussian", "walks"};
+  static constexpr std::array<std::string_view, 5> names{"automatic", "max", "gaussian", "walks",
+                                                         "ensemble"};
 
-  /// walks() wherever that suits the input, and otherwise max() or a gaussian().
+  /// ensemble() wherever that suits the input, and otherwise max() or a gaussian().
   static Scaling automatic() { return {Kind::automatic, 0}; }
 
-  /// δ is the chance that two objects belong apart, as random walks among near neighbours tell it.
-  /// It finds clusters of any shape, and needs at least half of the pairs to be known.
+  /// δ is the weighted share of ten different clusterings that put two objects apart. It finds
+  /// clusters of any shape, is ignorant where the clusterings disagree, and needs half of the pairs
+  /// to be known.
+  static Scaling ensemble() { return {Kind::ensemble, 0}; }
+
+  /// The same for one of the ten alone: the regions that random walks among near neighbours seldom
+  /// leave. The masses can fit that δ exactly.
   static Scaling walks() { return {Kind::walks, 0}; }
 
   /// δ = d / max d.
@@ -47,7 +54,7 @@ class Scaling {
   static Scaling named(std::string_view name, double d0 = 0) {
     const auto place = std::find(names.begin(), names.end(), name) - names.begin();
     if (place == std::ssize(names))
-      detail::refuse("the scaling '", name, "' is not automatic, walks, max or gaussian");
+      detail::refuse("the scaling '", name, "' is not automatic, ensemble, walks, max or gaussian");
     const auto kind = static_cast<Kind>(place);
     return kind == Kind::gaussian ? gaussian(d0) : Scaling(kind, 0);
   }
@@ -57,6 +64,9 @@ class Scaling {
 
   /// The kind's entry in `names`.
   std::string_view name() const { return names[static_cast<std::size_t>(kind_)]; }
+
+  /// Whether it is max() or gaussian(), which are the published scalings.
+  bool is_formula() const { return kind_ == Kind::max || kind_ == Kind::gaussian; }
 
   /// 0 unless gaussian.
   double d0() const { return d0_; }

@@ -7,8 +7,8 @@
 #include "soft_clustering/core/collective.hpp"
 #include "soft_clustering/core/quantile.hpp"
 #include "soft_clustering/dissimilarity/neighbours.hpp"
-#include "soft_clustering/evclus/links.hpp"
 #include "soft_clustering/evclus/start/stratified_sample.hpp"
+#include "soft_clustering/partition/links.hpp"
 
 namespace soft_clustering::detail {
 
@@ -20,8 +20,8 @@ inline std::vector<Index> stratified_landmarks(const Objects& objects, Index n, 
   return taken(pool, stratified_sample(*objects.subset(pool), count, n_clusters, random));
 }
 
-/// Walks read the density of their landmarks, so those are an even sample. The objects that lie
-/// farthest beyond it are added, so that a rare and distant group is seen.
+/// An ensemble reads the density of its landmarks, so those are an even sample. The objects that
+/// lie farthest beyond it are added, so that a rare and distant group is seen.
 inline std::vector<Index> even_landmarks(const Objects& objects, Index n, Index count,
                                          const Collective& ranks, const Threads& threads,
                                          Random& random) {

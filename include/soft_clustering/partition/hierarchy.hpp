@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "soft_clustering/evclus/walks/graph.hpp"
+#include "soft_clustering/partition/graph.hpp"
 
 namespace soft_clustering::detail {
 
@@ -13,29 +13,29 @@ namespace soft_clustering::detail {
 /// vol B), again and again. That is average linkage, so a chain of nearest groups finds each join.
 class Hierarchy {
  public:
-  explicit Hierarchy(const WalkGraph& graph) : n_(graph.size()) {
+  explicit Hierarchy(const Graph& graph) : n_(graph.size()) {
     nodes_.reserve(2 * n_);
-    for (Index i = 0; i < n_; ++i) nodes_.push_back({-1, -1, 0, graph.degree[i], graph.volume[i]});
+    for (Index i = 0; i < n_; ++i) nodes_.push_back({-1, -1, graph.arcs.row_sum(i), graph.volume[i]});
     std::vector<Index> roots = join_all(graph);
     first_loose_ = std::ssize(nodes_);
     for (std::size_t r = 0; r + 1 < roots.size(); r += 2)
       roots.push_back(join(roots[r], roots[r + 1], 0));
   }
 
-  /// The K disjoint groups that walks leave least often: the least Σ (cut + toll) / volume. They
+  /// The K disjoint groups that walks leave least often: the least Σ (cut + prior) / volume. They
   /// need not cover all objects, and the rest get -1. There must be K objects.
-  Labels cores(Index n_clusters, double toll) const {
+  Labels cores(Index n_clusters, double prior) const {
     // least[v][k] is the least cost of k groups within node v.
     std::vector<std::vector<double>> least(nodes_.size());
     for (Index v = 0; v < std::ssize(nodes_); ++v) {
       least[v] = v < n_ ? std::vector<double>{0, never}
                         : best_sums(least[nodes_[v].left], least[nodes_[v].right], n_clusters);
-      least[v][1] = std::min(least[v][1], cost(v, toll));
+      least[v][1] = std::min(least[v][1], cost(v, prior));
     }
     std::vector<Index> quota(nodes_.size()), chosen;
     quota.back() = n_clusters;
     for (Index v = std::ssize(nodes_) - 1; v >= 0; --v) {
-      if (quota[v] == 1 && (v < n_ || cost(v, toll) <= least[v][1])) {
+      if (quota[v] == 1 && (v < n_ || cost(v, prior) <= least[v][1])) {
         chosen.push_back(v);
       } else if (quota[v] > 0) {
         const Node& node = nodes_[v];
@@ -46,41 +46,22 @@ class Hierarchy {
     return label_within(chosen);
   }
 
-  /// The groups that are left when the weakest `count` joins are undone. With 0, the components.
-  Labels pieces(Index count) const {
-    std::vector<double> strengths;
-    for (Index v = n_; v < first_loose_; ++v) strengths.push_back(nodes_[v].strength);
-    std::sort(strengths.begin(), strengths.end());
-    const double weakest = count < std::ssize(strengths) ? strengths[count] : never;
-    std::vector<Index> chosen, open{static_cast<Index>(nodes_.size()) - 1};
-    while (!open.empty()) {
-      const Index v = open.back();
-      open.pop_back();
-      if (v < n_ || (v < first_loose_ && (count == 0 || nodes_[v].strength >= weakest))) {
-        chosen.push_back(v);
-      } else {
-        open.insert(open.end(), {nodes_[v].left, nodes_[v].right});
-      }
-    }
-    return label_within(chosen);
-  }
-
  private:
-  using Arc = WalkGraph::Arc;
+  using Arc = SparseRows::Entry;
   static constexpr double never = std::numeric_limits<double>::max() / 4;
 
   struct Node {
     Index left, right;
-    double strength, cut, volume;
+    double cut, volume;
   };
 
   /// The groups that are not yet joined, with their arcs. An arc's end is brought up to date only
   /// when its group is next looked at.
   struct Forest {
-    explicit Forest(const WalkGraph& graph)
+    explicit Forest(const Graph& graph)
         : arcs(2 * graph.size()), top(all_indices(2 * graph.size())), place(top.size(), -1) {
       for (Index i = 0; i < graph.size(); ++i)
-        arcs[i].assign(graph.arcs(i).begin(), graph.arcs(i).end());
+        arcs[i].assign(graph.arcs.row(i).begin(), graph.arcs.row(i).end());
     }
 
     Index find(Index v) {
@@ -93,13 +74,13 @@ class Hierarchy {
       std::vector<Arc>& own = arcs[v];
       Index count = 0;
       for (const Arc arc : own) {
-        const Index other = find(arc.to);
+        const Index other = find(arc.column);
         if (other == v) continue;
         if (place[other] < 0) own[place[other] = count++] = {other, 0};
-        own[place[other]].weight += arc.weight;
+        own[place[other]].value += arc.value;
       }
       own.resize(count);
-      for (const Arc& arc : own) place[arc.to] = -1;
+      for (const Arc& arc : own) place[arc.column] = -1;
       return own;
     }
 
@@ -116,14 +97,14 @@ class Hierarchy {
 
   Index join(Index a, Index b, double weight) {
     const Node &left = nodes_[a], &right = nodes_[b];
-    nodes_.push_back({a, b, weight / left.volume / right.volume,
+    nodes_.push_back({a, b,
                       std::max(left.cut + right.cut - 2 * weight, 0.0),
                       left.volume + right.volume});
     return std::ssize(nodes_) - 1;
   }
 
   /// Returns the components.
-  std::vector<Index> join_all(const WalkGraph& graph) {
+  std::vector<Index> join_all(const Graph& graph) {
     Forest forest(graph);
     std::vector<Index> roots, chain;
     std::vector<double> steps;  // the weight from each group of the chain to the one before it
@@ -138,13 +119,13 @@ class Hierarchy {
         Arc closest{-1, 0};
         double pull = 0;
         for (const Arc& arc : forest.arcs_of(v)) {
-          if (arc.weight <= pull * nodes_[arc.to].volume) continue;
+          if (arc.value <= pull * nodes_[arc.column].volume) continue;
           closest = arc;
-          pull = arc.weight / nodes_[arc.to].volume;
+          pull = arc.value / nodes_[arc.column].volume;
         }
-        if (closest.to >= 0 && !seen[closest.to]) {
-          chain.push_back(closest.to);
-          steps.push_back(closest.weight);
+        if (closest.column >= 0 && !seen[closest.column]) {
+          chain.push_back(closest.column);
+          steps.push_back(closest.value);
         } else if (chain.size() == 1) {
           roots.push_back(v);
           chain.clear();
@@ -159,8 +140,8 @@ class Hierarchy {
     return roots;
   }
 
-  double cost(Index v, double toll) const {
-    return v < first_loose_ ? (nodes_[v].cut + toll) / nodes_[v].volume : never;
+  double cost(Index v, double prior) const {
+    return v < first_loose_ ? (nodes_[v].cut + prior) / nodes_[v].volume : never;
   }
 
   /// How many of k groups to take from `a`.

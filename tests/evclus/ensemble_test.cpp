@@ -19,11 +19,12 @@ TEST_CASE("the default follows spirals, in every form of input", "[evclus]") {
   sc::EVCLUSOptions options{.n_clusters = 2, .random_state = 0, .allow_missing = true};
   const auto is_right = [&](const auto& input) {
     const auto ev = sc::EVCLUS(options).fit(input);
-    return ev.scaling() == sc::Scaling::walks() && ari_of(ev.labels(), data) > 0.99;
+    return ev.scaling() == sc::Scaling::ensemble() && ari_of(ev.labels(), data) > 0.99;
   };
   Random random(0);
   const MatrixXd d = datasets::distances(data.x, data.x);
   CHECK(is_right(data.x));
+  CHECK(sc::EVCLUS(options).fit(data.x).memberships().rowwise().maxCoeff().mean() > 0.99);
   CHECK(is_right(sc::random_partners(900, 800, [&](Index i, Index j) { return d(i, j); })));
   CHECK(is_right(with_missing_cells(data.x.replicate(1, 8), 0.1, random)));
   for (const auto& sets : {sc::FocalSets::full(), sc::FocalSets::neighbouring_pairs()}) {
@@ -152,13 +153,13 @@ TEST_CASE("a cluster is empty only for want of distinct objects, and the fit say
   }
 }
 
-TEST_CASE("where walks cannot apply, the default takes a formula", "[evclus]") {
+TEST_CASE("where an ensemble cannot apply, the default takes a formula", "[evclus]") {
   const Dataset data = datasets::blobs(400, 2, 3);
   const MatrixXd d = datasets::distances(data.x, data.x);
   const auto thin = sc::random_partners(400, 20, [&](Index i, Index j) { return d(i, j); });
   const auto ev = sc::EVCLUS({.random_state = 0}).fit(thin);
   CHECK(ev.labels() == data.labels);
-  CHECK_FALSE(ev.scaling() == sc::Scaling::walks());
+  CHECK(ev.scaling().is_formula());
   CHECK_THROWS_WITH(sc::EVCLUS({.scaling = sc::Scaling::walks()}).fit(thin),
                     says("half of the pairs"));
 }
@@ -179,7 +180,7 @@ TEST_CASE("a callable is asked for each pair once", "[evclus]") {
 
 TEST_CASE("representatives lie in the middle of their clusters", "[evclus]") {
   const Dataset data = triangle_of({100, 100, 100}, 1, 0);
-  const auto scaling = GENERATE(sc::Scaling::walks(), sc::Scaling::gaussian(6));
+  const auto scaling = GENERATE(sc::Scaling::ensemble(), sc::Scaling::gaussian(6));
   const auto ev = sc::EVCLUS({.random_state = 0, .scaling = scaling}).fit(data.x);
   for (Index k = 0; k < 3; ++k) {
     const std::vector<Index> rows = ev.representatives(3)[k];
@@ -202,20 +203,101 @@ TEST_CASE("only clusters that touch become focal pairs", "[evclus]") {
   CHECK(between(1, 6) > 0.2);
 }
 
-TEST_CASE("a start that is taken for exact has the stress that it reports", "[evclus]") {
-  Random random(0);
-  MatrixXd x = three_gaussians(150, 3, random, 3).x;
-  x(7, 2) = 500;
-  sc::EVCLUSOptions options{.n_clusters = 3, .random_state = 0};
-  if (GENERATE(false, true)) options.focal_sets = sc::FocalSets().with_empty_set();
-  const auto taken = sc::EVCLUS(options).fit(x);
-  CHECK(taken.stress() < 1e-12);
-  for (const sc::ShepardPoint& point : taken.shepard(x)) {
-    REQUIRE(point.conflict == Approx(point.scaled).margin(1e-9));
+TEST_CASE("the members disagree on noise, so the optimiser has work and the result is unsure",
+          "[evclus]") {
+  Random random(GENERATE(0, 1));
+  const MatrixXd coins = (datasets::normal(1000, 10, random).array() > 0).cast<double>();
+  const MatrixXd uniform = MatrixXd::NullaryExpr(500, 50, [&] { return random.uniform(); });
+  for (const MatrixXd* x : {&coins, &uniform}) {
+    const auto ev = sc::EVCLUS({.random_state = 0}).fit(*x);
+    CHECK((ev.memberships().rowwise().maxCoeff().array() > 0.9).cast<double>().mean() < 0.35);
+    CHECK(ev.converged());
+    CHECK(ev.n_iter() > 5);
+    CHECK(ev.stress() > 1e-3);
+    CHECK(sc::EVCLUS({.max_iter = 1, .random_state = 0}).fit(*x).stress() > 1.05 * ev.stress());
+    CHECK(sc::EVCLUS({.random_state = 0, .scaling = sc::Scaling::walks()}).fit(*x).stress() < 1e-9);
   }
-  options.tol = 0;  // which evaluates every step
-  options.max_iter = 3;
-  const auto evaluated = sc::EVCLUS(options).fit(x);
-  CHECK(evaluated.stress() < 1e-12);
-  CHECK(gap(evaluated.masses(), taken.masses()) < 1e-6);
+}
+
+TEST_CASE("a column of few values parts no clusters into layers", "[evclus]") {
+  Random random(GENERATE(0, 1));
+  const Dataset data = datasets::blobs(MatrixXd{{0, 0}, {4, 0}}, {1000, 1000}, 1, random);
+  const auto ari_with = [&](const MatrixXd& x) {
+    return ari_of(sc::EVCLUS({.n_clusters = 2, .random_state = 0}).fit(x).labels(), data);
+  };
+  MatrixXd x(2000, 3);
+  x << data.x, (datasets::normal(2000, 1, random).array() > 0).cast<double>();
+  CHECK(ari_with(x) > ari_with(data.x) - 0.05);
+  x.col(2).head(1000).setZero();
+  x.col(2).tail(1000).setConstant(20);  // but such a column may be what parts them
+  CHECK(ari_with(x) == 1);
+}
+
+TEST_CASE("a minority is a cluster, and no set of outliers", "[evclus]") {
+  const auto [many, few, d, apart, spread] = GENERATE(table<Index, Index, Index, double, double>(
+      {{950, 50, 1, 20, 1}, {4950, 50, 2, 10, 1}, {900, 100, 30, 16, 2}}));
+  Random random(GENERATE(0, 1));
+  Dataset data = datasets::blobs(MatrixXd::Zero(2, d), {many, few}, 1, random);
+  data.x.bottomRows(few) *= spread;
+  data.x.col(0).tail(few).array() += apart;
+  const auto ev = sc::EVCLUS({.n_clusters = 2, .random_state = 0}).fit(data.x);
+  CHECK(ari_of(ev.labels(), data) > 0.95);
+  CHECK(ev.typicality().tail(few).mean() > 0.9);
+}
+
+TEST_CASE("near copies count as copies", "[evclus]") {
+  const auto [copies, noise] = GENERATE(table<Index, double>({{3, 1e-6}, {20, 0.1}}));
+  Random random(copies);
+  const MatrixXd x = three_gaussians(150, 5, random, 6).x;
+  const auto ev =
+      sc::EVCLUS({.random_state = 0})
+          .fit(x.replicate(copies, 1) + noise * datasets::normal(150 * copies, 5, random));
+  const sc::Labels plain = sc::EVCLUS({.random_state = 0}).fit(x).labels();
+  CHECK(sc::adjusted_rand_index(ev.labels(), plain.replicate(copies, 1)) > 0.9);
+  CHECK(std::ssize(ev.outliers()) < 3 * copies);
+}
+
+TEST_CASE("background noise is ignorant, however much of it there is", "[evclus]") {
+  const Index n_noise = GENERATE(225, 485);
+  Random random(n_noise);
+  const Dataset data = three_gaussians(900, 2, random, 17);
+  const MatrixXd noise =
+      MatrixXd::NullaryExpr(n_noise, 2, [&] { return 92 * random.uniform() - 38; });
+  const auto ev = sc::EVCLUS({.random_state = 0}).fit(stacked(data.x, noise));
+  CHECK(ari_of(ev.labels(), data) > 0.99);
+  const MatrixXd centers = MatrixXd{{0, 0}, {8, 0}, {4, 7}} * 17 / 8;
+  const Eigen::ArrayX<bool> is_far =
+      datasets::distances(noise, centers).rowwise().minCoeff().array() >= 10;
+  CHECK((is_far && ev.ignorance().tail(n_noise).array() > 0.5).count() > 0.9 * is_far.count());
+}
+
+TEST_CASE("one score tells the outliers, among fitted and new objects", "[evclus]") {
+  const Index d = GENERATE(2, 5, 200);
+  const auto scaling = GENERATE(sc::Scaling::automatic(), sc::Scaling::max());
+  Random random(d);
+  const MatrixXd x = stacked(three_gaussians(600, d, random, 10).x, MatrixXd::Constant(1, d, -15));
+  const auto ev = sc::EVCLUS({.random_state = 0, .scaling = scaling}).fit(x);
+  CHECK(ev.outliers() == ev.partition().outliers());
+  CHECK(std::ssize(ev.outliers()) == (ev.typicality().array() < 0.5).count());
+  CHECK(ev.outliers().back() == 600);
+  CHECK(ev.outliers().size() <= 12);
+  CHECK(ev.extend(three_gaussians(600, d, random, 10).x).outliers().size() <= 12);
+
+  const MatrixXd receding = VectorXd::LinSpaced(8, -3, -24).replicate(1, d);
+  const VectorXd scores = ev.extend(receding).typicality();
+  CHECK(std::adjacent_find(scores.begin(), scores.end(), std::less_equal()) == scores.end());
+  CHECK(scores[7] < 0.01);
+  CHECK(gap(ev.extend_dissimilarities(datasets::distances(receding, x)).typicality(), scores) <
+        1e-9);
+}
+
+TEST_CASE("with many features, new objects get more than their neighbours say", "[evclus]") {
+  const datasets::Mixture mixture(3000, 50, 3, 4, 1, 7);
+  const auto every_other = [&](const auto& rows, Index first) {
+    return rows(Eigen::seq(first, Eigen::indexing::last, 2), Eigen::indexing::all).eval();
+  };
+  const auto ev = sc::EVCLUS({.random_state = 0}).fit(every_other(mixture.data.x, 0));
+  const sc::Labels truth = every_other(mixture.data.labels, 1);
+  CHECK(sc::adjusted_rand_index(ev.extend(every_other(mixture.data.x, 1)).labels(), truth) >
+        sc::adjusted_rand_index(ev.labels(), every_other(mixture.data.labels, 0)) - 0.04);
 }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "soft_clustering/core/disjoint_sets.hpp"
 #include "soft_clustering/core/errors.hpp"
 
 namespace soft_clustering {
@@ -75,17 +76,10 @@ struct Links {
 
   /// For each of n objects, the first of those that must-links join it to.
   std::vector<Index> leaders(Index n) const {
-    std::vector<Index> leader = all_indices(n);
-    const auto find = [&](Index i) {
-      while (leader[i] != i) i = leader[i] = leader[leader[i]];
-      return i;
-    };
-    for (const auto& [i, j] : must) {
-      const Index a = find(i);
-      const Index b = find(j);
-      leader[std::max(a, b)] = std::min(a, b);
-    }
-    for (Index i = 0; i < n; ++i) leader[i] = find(i);
+    DisjointSets sets(n);
+    for (const auto& [i, j] : must) sets.join(i, j);
+    std::vector<Index> leader(n);
+    for (Index i = 0; i < n; ++i) leader[i] = sets.find(i);
     return leader;
   }
 

@@ -1,28 +1,16 @@
-// Chances are K x n: each object's column gives its probability of being in each cluster.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "soft_clustering/core/vectors.hpp"
-#include "soft_clustering/evclus/links.hpp"
-#include "soft_clustering/evclus/walks/sparse_chances.hpp"
+#include "soft_clustering/core/sparse_rows.hpp"
+#include "soft_clustering/partition/links.hpp"
 
 namespace soft_clustering::detail {
 
-/// A chance below 3e-4 of the best counts as 0.
-inline constexpr double log_of_negligible = -8;
-
-inline Labels likeliest(const Eigen::MatrixXd& chances) {
-  return SparseChances(chances).likeliest();
-}
-
-inline bool has_every_cluster(const Labels& labels, Index n_clusters) {
-  std::vector<bool> seen(n_clusters + 1);
-  for (const int label : entries(labels)) seen[label + 1] = true;
-  return std::find(seen.begin() + 1, seen.end(), false) == seen.end();
-}
+/// A chance below this share of an object's best counts as 0, which keeps its row short.
+inline constexpr double negligible_chance = 1e-3;
 
 /// Conditions chances on the links. Objects that must be together pool their evidence, and groups
 /// that must be apart pass messages, which is exact unless cannot-links form a loop.
@@ -43,15 +31,14 @@ class Reconciler {
     apart_.erase(std::unique(apart_.begin(), apart_.end()), apart_.end());
   }
 
-  bool has_links() const { return !objects_.empty(); }
-
-  SparseChances operator()(SparseChances given, Index k) const {
-    if (objects_.empty()) return given;
-    Eigen::MatrixXd chances = given.dense(k);
+  /// `chances` is n x K.
+  SparseRows operator()(SparseRows chances) const {
+    if (objects_.empty()) return chances;
+    const Index k = chances.cols();
     Eigen::MatrixXd beliefs = Eigen::MatrixXd::Zero(k, n_groups_);  // as logarithms
     for (std::size_t s = 0; s < objects_.size(); ++s) {
-      for (Index c = 0; c < k; ++c)
-        beliefs(c, group_[s]) += std::log(chances(c, objects_[s]) + surprise);
+      for (const auto& [c, chance] : chances.row(objects_[s]))
+        beliefs(c, group_[s]) += std::log(1 + chance / surprise);
     }
     Eigen::MatrixXd messages = Eigen::MatrixXd::Zero(k, 2 * std::ssize(apart_));
     std::vector<double> sender(k);
@@ -68,23 +55,23 @@ class Reconciler {
       }
     }
     for (Index g = 0; g < n_groups_; ++g) exponentiate(column(beliefs, g));
-    for (double& chance : entries(beliefs))
-      chance = chance < std::exp(log_of_negligible) ? 0 : chance;
-    for (std::size_t s = 0; s < objects_.size(); ++s)
-      std::copy_n(&beliefs(0, group_[s]), k, &chances(0, objects_[s]));
-    return SparseChances(chances);
+    SparseRows conditioned(k);
+    std::vector<SparseRows::Entry> odds(k);
+    for (Index i = 0, s = 0; i < chances.rows(); ++i) {
+      if (s == std::ssize(objects_) || objects_[s] != i) {
+        conditioned.add_row(chances.row(i));
+        continue;
+      }
+      for (Index c = 0; c < k; ++c) odds[c] = {c, beliefs(c, group_[s])};
+      add_chances(conditioned, odds, negligible_chance);
+      ++s;
+    }
+    return conditioned;
   }
 
  private:
   static constexpr double surprise = 3e-4;  // the chance that a sure object is elsewhere after all
   static constexpr int rounds = 8;          // messages then cross all but the longest chains
-
-  static void exponentiate(std::span<double> logs) {
-    const double top = largest_of(logs);
-    double total = 0;
-    for (double& x : logs) total += x = std::exp(x - top);
-    multiply(logs, 1 / total);
-  }
 
   std::vector<Index> objects_, group_;
   Index n_groups_ = 0;
