@@ -186,6 +186,12 @@ TEST_CASE("an outlier goes to the noise cluster, and a blank row nowhere", "[cmw
   CHECK(gap(fcm.memberships().bottomRows(2), MatrixXd{{0, 1}, {0.5, 0.5}}) == 0);
 }
 
+TEST_CASE("a noise distance within which no two rows lie still gives a fit", "[cmwf]") {
+  sc::CMWFFuzzyCMeans fcm({.n_clusters = 2, .random_state = 0, .noise_distance = 1e-3});
+  CHECK(on_simplex(fcm.fit(six_points()).memberships()));
+  CHECK((fcm.noise().array() > 0.99).count() == 4);
+}
+
 TEST_CASE("a centre that loses all its points is reseeded", "[cmwf]") {
   sc::CMWFFuzzyCMeans<G6> fcm({.n_clusters = 2, .init_centers = column({5, 1000})});
   CHECK(fcm.fit(six_points()).objective() == Approx(4));

@@ -84,7 +84,7 @@ class CMWFFit {
 
   SharedGeometry<T> round_geometry(const Sample<T>& sample) const {
     if (!table_.geometry().traits().learns_shapes) return plan_.geometry;
-    return share_geometry<T>(ScaledColumns<T>(column_spreads(sample.points())));
+    return share_geometry<T>(ScaledColumns<T>(TableSummary{robust_variances(sample.points())}));
   }
 
   PrototypeRun<T> optimise(const BlockScanner<T>& sample, const MembershipStep<T>& step,

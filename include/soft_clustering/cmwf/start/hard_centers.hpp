@@ -97,21 +97,24 @@ Matrix<T> improve_by_swaps(BlockScanner<T>& sample, Matrix<T> centers, FitContex
   return std::move(best.prototypes.centers);
 }
 
+/// Rows that belong to the noise cluster must not take centres. They are those further than a
+/// cluster's diameter from every seed, and the seeds that are alone.
+template <class T>
+void set_aside_noise(BlockScanner<T>& rows, const Matrix<T>& seeds) {
+  const Nearest nearest = find_nearest(rows, {seeds});
+  const auto is_near = [&](Index i) { return nearest.distance[i] <= 2 * 2 * rows.noise_cost(); };
+  std::vector<Index> counts(seeds.rows());
+  for (Index i = 0; i < rows.points().rows(); ++i) counts[nearest.cluster[i]] += is_near(i);
+  rows.also_set_aside([&](Index i) { return !is_near(i) || counts[nearest.cluster[i]] < 2; });
+  if (rows.row_weights().sum() == 0) rows.set_aside({});
+}
+
 /// Good hard centres in a geometry without shapes: K x d, or fewer if fewer rows are distinct.
 template <class T>
 Matrix<T> find_hard_centers(BlockScanner<T>& sample, FitContext<T>& context) {
   const Index k = context.options.n_clusters;
   BlockScanner<T> rows = sample.in(sample.geometry());
-  if (sample
-          .has_noise()) {  // whose rows must not take centres: those far from every seed, or alone
-    const double across_a_cluster = 2 * 2 * sample.noise_cost();
-    const Nearest seeds = find_nearest(sample, {greedy_centers(sample, context)});
-    const auto is_near = [&](Index i) { return seeds.distance[i] <= across_a_cluster; };
-    std::vector<Index> counts(k);
-    for (Index i = 0; i < sample.points().rows(); ++i) counts[seeds.cluster[i]] += is_near(i);
-    const Index least = std::min<Index>(2, *std::max_element(counts.begin(), counts.end()));
-    rows.also_set_aside([&](Index i) { return !is_near(i) || counts[seeds.cluster[i]] < least; });
-  }
+  if (sample.has_noise()) set_aside_noise(rows, greedy_centers(sample, context));
   Matrix<T> centers = k_means_centers(rows, k, context.options.n_init - 1, context.random);
   if (centers.rows() < k && sample.has_noise()) centers = greedy_centers(sample, context);
   if (centers.rows() < k || has_k_means_distances(sample)) return centers;

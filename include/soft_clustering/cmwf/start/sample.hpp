@@ -17,14 +17,8 @@ class Sample {
 
   /// `rows` count those of all ranks. `weights` is empty if all are 1.
   Sample(const Points<T>& table, const std::vector<Index>& rows, const Eigen::VectorXd& weights)
-      : Sample(table,
-               converted<T>(
-                   gather_rows(table.source(), table.range(), rows, table.settings().threads)),
-               weights) {}
-
-  /// Any rows, in the caller's units, seen in the table's frame.
-  Sample(const Points<T>& table, Matrix<T> rows, const Eigen::VectorXd& weights)
-      : rows_(std::move(rows)),
+      : rows_(converted<T>(
+            gather_rows(table.source(), table.range(), rows, table.settings().threads))),
         copy_(std::in_place, source_, weights,
               typename Points<T>::Settings{table.masked(), true, table.settings().threads},
               table.frame()),

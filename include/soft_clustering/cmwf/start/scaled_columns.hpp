@@ -9,22 +9,30 @@
 
 namespace soft_clustering::detail {
 
-/// For each column, the distance from the median within which nine rows in ten lie, or else all.
+/// For each column, the squared distance from the median within which nine rows in ten lie, or else
+/// all.
 template <class T>
-std::vector<double> column_spreads(const Points<T>& sample) {
+Eigen::VectorXd robust_variances(const Points<T>& sample) {
   const PanelSpan<const T> x = sample.upcoming(0, sample.rows());
-  std::vector<double> spreads;
+  Eigen::VectorXd variances(sample.dims());
   for (Index f = 0; f < sample.dims(); ++f) {
     std::vector<double> values;
     for (Index i = 0; i < sample.rows(); ++i) {
       if (sample.weight_as_given(i) > 0) values.push_back(x(i, f));
     }
     const double median = select_quantile(values, 0.5);
-    for (double& value : values) value = std::abs(value - median);
-    const double spread = select_quantile(values, 0.9);
-    spreads.push_back(spread > 0 ? spread : largest_of(values));
+    for (double& value : values) value = (value - median) * (value - median);
+    const double most = select_quantile(values, 0.9);
+    variances[f] = most > 0 ? most : largest_of(values);
   }
-  return spreads;
+  return variances;
+}
+
+/// The logarithm of the product of the standard deviations that are not 0.
+inline double log_volume(const Eigen::VectorXd& variances) {
+  double total = 0;
+  for (const double variance : variances) total += variance > 0 ? std::log(variance) / 2 : 0;
+  return total;
 }
 
 /// Round clusters in columns of equal spread. A geometry that learns shapes starts from these,
@@ -33,15 +41,11 @@ template <class T>
 class ScaledColumns : public geometry::MeanCenters {
  public:
   /// The factors multiply to 1, so that distances keep their unit.
-  explicit ScaledColumns(const std::vector<double>& spreads) {
-    double log_product = 0;
-    double n_varied = 0;
-    for (const double spread : spreads) {
-      log_product += spread > 0 ? std::log(spread) : 0;
-      n_varied += spread > 0 ? 1 : 0;
-    }
-    for (const double spread : spreads) {
-      factors_.push_back(spread > 0 ? T(std::exp(log_product / n_varied) / spread) : T(1));
+  explicit ScaledColumns(const geometry::TableSummary& table) {
+    const double typical =
+        std::exp(log_volume(table.variances) / std::max<Index>(table.n_varied(), 1));
+    for (const double variance : table.variances) {
+      factors_.push_back(variance > 0 ? T(typical / std::sqrt(variance)) : T(1));
     }
   }
 

@@ -119,7 +119,7 @@ class ShapeSearch {
     const TableSummary within = summarise(round_, round_start);
     const Index d = within.n_varied();
     if (shaped_.points().rows() < rows_for_each_parameter * k * d * (d + 3) / 2) {
-      return log_volume(summarise(unscaled, hard)) > log_volume(within) + 1
+      return log_volume(summarise(unscaled, hard).variances) > log_volume(within.variances) + 1
                  ? first_shapes(round_, shaped_, step_, round_start)
                  : first_shapes(unscaled, shaped_, step_, hard);
     }
@@ -128,7 +128,10 @@ class ShapeSearch {
     consider(unscaled, hard);
     const Index restarts = restarts_for_each_init * context_.options.n_init;
     for (Index done = 0; done < restarts && !context_.monitor.cancelled(); ++done) {
-      const BlockGeometryOf<T, ScaledColumns<T>> scaled{ScaledColumns<T>(spreads_within_best())};
+      // Two clusters may be close beside a column's whole spread, and yet distinct beside their
+      // own.
+      const BlockGeometryOf<T, ScaledColumns<T>> scaled{
+          ScaledColumns<T>(summarise(shaped_, best_))};
       BlockScanner<T> round = shaped_.in(scaled);
       const Prototypes<T> seeds{greedy_centers(round, context_)};
       if (seeds.centers.rows() < k) continue;
@@ -144,21 +147,6 @@ class ShapeSearch {
 
   /// The usual rule of thumb for fitting a model is five to ten.
   static constexpr Index rows_for_each_parameter = 8;
-
-  static double log_volume(const TableSummary& summary) {
-    double total = 0;
-    for (const double variance : summary.variances)
-      total += variance > 0 ? std::log(variance) / 2 : 0;
-    return total;
-  }
-
-  /// Of each column. Two clusters may be close beside a column's whole spread, and yet distinct.
-  std::vector<double> spreads_within_best() {
-    std::vector<double> spreads;
-    for (const double variance : summarise(shaped_, best_).variances)
-      spreads.push_back(std::sqrt(variance));
-    return spreads;
-  }
 
   /// Sets aside all but the rows nearest to the seeds. The shapes of those follow thin clusters,
   /// even ones that lie closer together than they are long.

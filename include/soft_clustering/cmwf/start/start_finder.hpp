@@ -43,10 +43,8 @@ class StartFinder {
     if (!is_searched_) return fixed_start(completed(hard_.prototypes.centers));
     agree_on(hard_.prototypes, rung);
     hard_.fence = ranks().gather(hard_.fence)[0];
-    std::optional<PrototypeUpdate<T>> first_update = set_aside_outliers(rung);
-    Start<T> start = start_at(rung);
-    start.first_update = std::move(first_update);
-    return start;
+    if (auto update = set_aside_outliers(rung)) return {hard_.prototypes, rung, std::move(update)};
+    return start_at(rung);
   }
 
   /// The rung to try if centres have merged at this one, unless the fit has to report that.
@@ -58,12 +56,11 @@ class StartFinder {
   /// The hard centres, with shapes if the geometry has any. Those may need a crisper rung.
   Start<T> start_at(Index rung) {
     if (!learns_shapes()) return {hard_.prototypes, rung};
-    Prototypes<T> shaped;
     if (has_rare_group_) {  // a run on the sample would lose it
       BlockScanner<T> table = table_.in(round_.geometry());
-      shaped = first_shapes(table, table_, context_.ladder.step(rung), hard_.prototypes);
-      return {std::move(shaped), rung};
+      return {first_shapes(table, table_, context_.ladder.step(rung), hard_.prototypes), rung};
     }
+    Prototypes<T> shaped;
     BlockScanner<T> round = sample_.in(round_.geometry());
     context_.monitor.jointly(ranks(), [&] {
       rung = rung_for_shapes(sample_, round, context_.ladder, hard_.prototypes, rung);
