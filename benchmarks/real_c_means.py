@@ -9,6 +9,7 @@ that has FAISS.
 import os
 import subprocess
 import sys
+import time
 import timeit
 import warnings
 from collections.abc import Callable
@@ -66,7 +67,9 @@ def faiss_timer() -> Callable[[Path, int, int], float]:
     def ask(path: Path, k: int, seed: int) -> float:
         assert worker.stdin is not None and worker.stdout is not None
         print(path, k, seed, file=worker.stdin, flush=True)
-        return float(worker.stdout.readline())
+        seconds = float(worker.stdout.readline())
+        time.sleep(0.2)  # its idle threads spin for a while, which would slow the next turn
+        return seconds
 
     return ask
 
