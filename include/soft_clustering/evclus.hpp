@@ -20,9 +20,9 @@
 namespace soft_clustering {
 
 /// Evidential clustering: gives each object a mass function over sets of clusters, such that the
-/// conflict between two objects matches their scaled dissimilarity δ. The stress and its optimiser are
-/// those of Denœux and Masson (2004). The default δ, the consensus of an ensemble, is ours; their
-/// method is `{.scaling = Scaling::max()}`.
+/// conflict between two objects matches their scaled dissimilarity δ. The stress and its optimiser
+/// are those of Denœux and Masson (2004). The default δ, the consensus of an ensemble, is ours;
+/// their method is `{.scaling = Scaling::max()}`.
 ///
 ///     EVCLUS ev({.n_clusters = 3});
 ///     ev.fit(X).masses();  // n x (K + 1): the singletons, then Ω
@@ -84,7 +84,9 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     auto [run, model, estimated, typicality, typical, seed, ranks, first_row] =
         detail::fit_evclus(input, options_, make_optimiser);
     const detail::Links links{options_.must_link, options_.cannot_link};
-    CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(run.masses)), detail::FocalFamily::make<Conflict>(k, model.focal_sets), typicality);
+    CredalPartition<Scalar> credal(detail::converted<Scalar>(std::move(run.masses)),
+                                   detail::FocalFamily::make<Conflict>(k, model.focal_sets),
+                                   typicality);
     SoftPartition<Scalar> soft{credal.pignistic()};
     soft.labels = detail::row_argmax(soft.memberships);
     Vector<Scalar> ignorance = credal.ignorance();
@@ -142,8 +144,8 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   /// n: from 1 amid a cluster to 0 far from all. New objects have it too, in what `extend` returns.
   Vector<Scalar> typicality() const { return partition().typicality(); }
 
-  /// The rows, ascending, whose typicality is below 1/2. Under an ensemble most of their mass is on Ω,
-  /// or on ∅ if that is a focal set. Each keeps its likeliest cluster as its label.
+  /// The rows, ascending, whose typicality is below 1/2. Under an ensemble most of their mass is on
+  /// Ω, or on ∅ if that is a focal set. Each keeps its likeliest cluster as its label.
   std::vector<Index> outliers() const { return partition().outliers(); }
 
   /// How many of the must-links and cannot-links the labels break.

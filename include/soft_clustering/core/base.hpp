@@ -32,7 +32,8 @@ class BaseSoftClusterer {
   /// Clusters the n rows of X, and keeps no reference to it.
   /// @throws std::invalid_argument if X is empty, has fewer rows than clusters, or has a bad value.
   BaseSoftClusterer& fit(const MatrixInput auto& X) {
-    detail::with_source<double>(X, [&](const MatrixSource<double>& source) { fit_doubles(source); });
+    detail::with_source<double>(X,
+                                [&](const MatrixSource<double>& source) { fit_doubles(source); });
     return *this;
   }
 

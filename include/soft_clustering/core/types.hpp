@@ -50,6 +50,13 @@ std::vector<T> taken(const std::vector<T>& values, const std::vector<Index>& ind
   return some;
 }
 
+/// The same for labels. If there are none, there are none for those indices either.
+inline Labels taken(const Labels& labels, const std::vector<Index>& indices) {
+  Labels some(labels.size() > 0 ? indices.size() : 0);
+  for (Index s = 0; s < some.size(); ++s) some[s] = labels[indices[s]];
+  return some;
+}
+
 /// The indices of the keys from lowest to highest; equal keys keep their order.
 inline std::vector<Index> order_by(const Eigen::VectorXd& keys) {
   std::vector<Index> order = all_indices(keys.size());

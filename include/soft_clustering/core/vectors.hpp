@@ -72,10 +72,10 @@ inline void multiply(std::span<double> x, double factor) {
 
 /// From logarithms, which may lack a constant, to chances that sum to 1.
 inline void exponentiate(std::span<double> logs) {
-    const double top = largest_of(logs);
-    double total = 0;
-    for (double& x : logs) total += x = std::exp(x - top);
-    multiply(logs, 1 / total);
-  }
+  const double top = largest_of(logs);
+  double total = 0;
+  for (double& x : logs) total += x = std::exp(x - top);
+  multiply(logs, 1 / total);
+}
 
 }  // namespace soft_clustering::detail

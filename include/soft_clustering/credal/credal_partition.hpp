@@ -50,7 +50,10 @@ class CredalPartition {
   /// For the library, whose partitions share their family, and have outlier scores if it can tell.
   CredalPartition(Matrix<Scalar> masses, std::shared_ptr<const detail::FocalFamily> family,
                   detail::Values typicality = {})
-      : masses_(std::move(masses)), typicality_(typicality.begin(), typicality.end()), n_clusters_(family->n_clusters), family_(std::move(family)) {
+      : masses_(std::move(masses)),
+        typicality_(typicality.begin(), typicality.end()),
+        n_clusters_(family->n_clusters),
+        family_(std::move(family)) {
     detail::check_masses("masses", masses_, std::ssize(focal_sets()));
   }
 

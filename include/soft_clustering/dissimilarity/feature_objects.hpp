@@ -98,7 +98,8 @@ class FeatureObjects : public Objects {
 
   bool is_euclidean() const override { return settings_.metric != Metric::manhattan && !has_gaps_; }
 
-  /// Between unit rows, 1 - cos is half the squared distance. Manhattan distances come as plain sums.
+  /// Between unit rows, 1 - cos is half the squared distance. Manhattan distances come as plain
+  /// sums.
   void from_squares(std::span<double> sums) const override {
     if (settings_.metric == Metric::euclidean) {
       simd::dispatch_with_subnormals<ScaledRoot>(sums.data(), std::ssize(sums), frame().unit);

@@ -55,7 +55,8 @@ class ProductSearch {
       Panels<float>& strip = strips[task.worker];
       if (strip.size() == 0) strip = Panels<float>(height, n_);
       ShortList<float> list(k);
-      for (Index p = task.begin; p < task.end; ++p) search_panel(p, inner, strip.span(), list, found);
+      for (Index p = task.begin; p < task.end; ++p)
+        search_panel(p, inner, strip.span(), list, found);
     });
     return found;
   }
@@ -80,8 +81,9 @@ class ProductSearch {
     }
   };
 
-  /// Twice the rounding error of an entry, which is at most (d + 3) ε (|y|² + 2 |x| |y|). A neighbour
-  /// y is no farther from x than the k + 1 innermost rows are, so |y| is at most 2 |x| + `inner`.
+  /// Twice the rounding error of an entry, which is at most (d + 3) ε (|y|² + 2 |x| |y|). A
+  /// neighbour y is no farther from x than the k + 1 innermost rows are, so |y| is at most 2 |x| +
+  /// `inner`.
   float slack(Index i, double inner) const {
     constexpr double epsilon = std::numeric_limits<float>::epsilon() / 2, underflow = 1e-30;
     const double x = std::sqrt(squares_[i]), y = std::min(2 * x + inner, 1.0);

@@ -120,8 +120,9 @@ class ShortList {
       SOFT_CLUSTERING_UNROLL
       for (Index r = 0; r < together; r += V::size) {
         const V bit = V::from_bits(Bits::load(bits + r));
-        passed = V::from_bits(
-            passed.bits() | if_less(V::load(bound + e % height + r), V::load(d + r), 0, bit).bits());
+        passed =
+            V::from_bits(passed.bits() |
+                         if_less(V::load(bound + e % height + r), V::load(d + r), 0, bit).bits());
       }
       for (auto rows = passed.bits().sum(); rows != 0; rows &= rows - 1) {
         const int r = std::countr_zero(rows);
@@ -157,7 +158,8 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
   const auto select_row = [&](Index i, PanelSpan<double> row) {
     keep_least({row.data, row.data + references.size()}, found.slots(i));
   };
-  std::vector<std::optional<ShortList<double>>> lists(threads.size() > 1 ? strip_tasks(objects, references) : 1);
+  std::vector<std::optional<ShortList<double>>> lists(
+      threads.size() > 1 ? strip_tasks(objects, references) : 1);
   const auto select = [&](Index task, Index row, PanelSpan<double> strip) {
     auto& list = lists[task % std::ssize(lists)];
     if (!list) list.emplace(k);
@@ -169,9 +171,9 @@ inline Neighbours nearest(const Objects& objects, const Objects& references, Ind
     constexpr double no_slack[height] = {};
     list->find(strip, no_slack);
     for (Index r = 0; r < rows; ++r) {
- const std::span<Neighbour> least = list->least(r);
- std::copy(least.begin(), least.end(), found.slots(row + r).begin());
-}
+      const std::span<Neighbour> least = list->least(r);
+      std::copy(least.begin(), least.end(), found.slots(row + r).begin());
+    }
   };
   scan_strips_or_rows(objects, references, threads, select, select_row);
   return found;

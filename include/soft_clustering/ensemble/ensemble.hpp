@@ -12,6 +12,7 @@
 #include "soft_clustering/dissimilarity/principal_coordinates.hpp"
 #include "soft_clustering/ensemble/communities_member.hpp"
 #include "soft_clustering/ensemble/mixture_member.hpp"
+#include "soft_clustering/ensemble/spreading_member.hpp"
 #include "soft_clustering/ensemble/walks_member.hpp"
 #include "soft_clustering/ensemble/weights.hpp"
 
@@ -27,14 +28,18 @@ class Ensemble {
         question_(question),
         threads_(threads),
         k_(question.n_clusters),
-        reconcile_(question.links, space.size()),
+        reconcile_(question.links, space.size(), question.known),
         weights_(question.copies) {
     for (Index i = 0; i < space.size(); ++i) weights_[i] *= graph.inlier_weight[i];
   }
 
   /// Of the graph member alone.
   Consensus walks() && {
-    ask(WalksMember(graph_, k_));
+    if (question_.known.size() > 0) {
+      ask(SpreadingMember{graph_, seeds(), k_});
+    } else {
+      ask(WalksMember(graph_, k_));
+    }
     return consensus(std::move(votes_), weights_, k_, threads_);
   }
 
@@ -45,6 +50,7 @@ class Ensemble {
     const Eigen::MatrixXd points = transposed(many);
 
     const NeighbourGraph local = graph_where_round(many, steps_between_neighbours(points));
+    if (question_.known.size() > 0) return std::move(*this).from_seeds(many, few, local);
     ask(mixture(few, Covariance::shared), WalksMember(graph_, k_), WalksMember(local, k_),
         CommunitiesMember{graph_, k_}, CommunitiesMember{local, k_});
 
@@ -52,16 +58,44 @@ class Ensemble {
     const NeighbourGraph learnt = graph_where_round(
         many, ClusterMoments(points, weights_, SparseRows(first, k_), false).pooled);
     const NeighbourGraph fine(space_, question_, NeighbourGraph::narrow);
-    ask(mixture(few, k_ <= most_own_covariances ? Covariance::own : Covariance::shared, first),
-        WalksMember(learnt, k_), mixture(many, Covariance::shared, first),
-        CommunitiesMember{learnt, k_}, WalksMember(fine, k_));
-    weigh(votes_, is_mixture_, {&fine, &graph_, &local, &learnt}, threads_);
+    ask(mixture(few, own_covariance(), first), WalksMember(learnt, k_),
+        mixture(many, Covariance::shared, first), CommunitiesMember{learnt, k_},
+        WalksMember(fine, k_));
+    roles_.back() = Role::finds_gaps;
+    weigh(votes_, roles_, {&fine, &graph_, &local, &learnt}, threads_);
     return consensus(std::move(votes_), weights_, k_, threads_);
   }
 
  private:
   /// Each costs a product with all rows, so more would take longer than the rest of a fit.
   static constexpr Index most_own_covariances = 64;
+
+  /// With known classes, spreading those takes the place of the graph members, and starts the
+  /// mixtures.
+  Consensus from_seeds(const Eigen::MatrixXd& many, const Eigen::MatrixXd& few,
+                       const NeighbourGraph& local) && {
+    const Labels all = seeds();
+    ask(mixture(few, Covariance::shared, all), SpreadingMember{graph_, all, k_},
+        SpreadingMember{local, all, k_});
+    // These votes number their clusters alike, and a consensus that starts from one keeps that.
+    const Labels first = consensus_labels(votes_, weights_, k_, threads_);
+    const NeighbourGraph learnt = graph_where_round(
+        many, ClusterMoments(transposed(many), weights_, SparseRows(first, k_), false).pooled);
+    ask(mixture(few, own_covariance(), first), mixture(many, Covariance::shared, first),
+        SpreadingMember{learnt, all, k_});
+    weigh(votes_, roles_, {&graph_, &local, &learnt}, threads_);
+    return consensus(std::move(votes_), weights_, k_, threads_);
+  }
+
+  Labels seeds() const {
+    if (has_every_cluster(question_.known, k_)) return question_.known;
+    return seeds_for_all_classes(question_.known,
+                                 CommunitiesMember{graph_, k_}.chances().row_argmax(), k_);
+  }
+
+  Covariance own_covariance() const {
+    return k_ <= most_own_covariances ? Covariance::own : Covariance::shared;
+  }
 
   /// Enough principal coordinates for K clusters, and few enough to learn their covariance.
   Eigen::MatrixXd coordinates() const {
@@ -109,7 +143,9 @@ class Ensemble {
   void ask(const auto&... members) {
     const std::function<SparseRows()> calls[]{[&] { return members.chances(); }...};
     const Index count = std::ssize(calls), first = std::ssize(votes_);
-    (is_mixture_.push_back(std::is_same_v<decltype(members), const MixtureMember&>), ...);
+    (roles_.push_back(std::is_same_v<decltype(members), const MixtureMember&> ? Role::mixture
+                                                                              : Role::graph),
+     ...);
     votes_.resize(first + count);
     threads_.run(count, count, [&](const Task& task) {
       votes_[first + task.index].chances = reconcile_(calls[task.index]());
@@ -125,7 +161,7 @@ class Ensemble {
   Reconciler reconcile_;
   std::vector<double> weights_;  // for each node
   std::vector<Vote> votes_;
-  std::vector<bool> is_mixture_;  // for each vote
+  std::vector<Role> roles_;  // for each vote
 };
 
 }  // namespace soft_clustering::detail

@@ -9,7 +9,8 @@ namespace soft_clustering::detail {
 struct MixtureMember {
   SparseRows chances() const {
     const Labels first =
-        start.size() > 0 ? start : k_means(converted<float>(rows), n_clusters, {.weights = weights}).labels;
+        start.size() > 0 ? start
+                         : k_means(converted<float>(rows), n_clusters, {.weights = weights}).labels;
     return GaussianMixture(rows, weights, covariance).fit(SparseRows(first, n_clusters), reconcile);
   }
 

@@ -21,6 +21,7 @@ struct Question {
   Index n_clusters;
   std::vector<double> copies;  // for each node, how many objects it stands for
   Links links;                 // between nodes
+  Labels known{};              // each node's class or -1; none if no class is known
 
   /// How many neighbours a node is joined to. Small clusters allow fewer than the usual number.
   Index n_neighbours() const {
@@ -171,6 +172,16 @@ inline SparseRows diffuse(const Graph& graph, const SparseRows& chances, double 
     sum.clear();
   }
   return next;
+}
+
+/// For a short walk from each node, the chance to end in each cluster, unless that would lose one.
+inline SparseRows softened(const Graph& graph, const Labels& labels, Index n_clusters) {
+  constexpr int n_steps = 2;           // enough to smooth ragged borders
+  constexpr double negligible = 0.01;  // of the best chance; rarer ends of a walk are noise
+  SparseRows chances(labels, n_clusters);
+  for (int step = 0; step < n_steps; ++step) chances = diffuse(graph, chances, negligible);
+  return has_every_cluster(chances.row_argmax(), n_clusters) ? chances
+                                                             : SparseRows(labels, n_clusters);
 }
 
 }  // namespace soft_clustering::detail

@@ -30,7 +30,11 @@ inline std::vector<Index> all_but_strays(const NeighbourGraph& graph, const Ques
   for (Index c = 0; c < count; ++c) clustered += stays[c] ? sizes[c] : 0;
   const double least = much_smaller * clustered / static_cast<double>(question.n_clusters);
   for (const Index i : question.links.objects()) stays[components[i]] = true;
-  std::erase_if(kept, [&](Index i) { return !stays[components[i]] && sizes[components[i]] <= least; });
+  for (Index i = 0; i < question.known.size(); ++i) {
+    if (question.known[i] >= 0) stays[components[i]] = true;
+  }
+  std::erase_if(kept,
+                [&](Index i) { return !stays[components[i]] && sizes[components[i]] <= least; });
   return kept;
 }
 

@@ -9,14 +9,22 @@
 
 namespace soft_clustering::detail {
 
-/// With fewer nodes than clusters, the last clusters stay empty. `links` count the references.
-inline Question question_for(const Nodes& nodes, Index n_clusters, const Links& links) {
+/// With fewer nodes than clusters, the last clusters stay empty. `links` and `known` count the
+/// references.
+inline Question question_for(const Nodes& nodes, Index n_clusters, const Links& links,
+                             const Labels& known = {}) {
   // A table that repeats each row says no more than the table once.
   std::vector<double> copies = nodes.copies;
   const double usual = quantile(copies, 0.5);
   for (double& count : copies) count = std::max(count / usual, 1.0);
-  return {std::min(n_clusters, nodes.size()), std::move(copies),
-          links.renumbered([&](Index i) { return nodes.node_of[i]; })};
+  Question question{std::min(n_clusters, nodes.size()), std::move(copies),
+                    links.renumbered([&](Index i) { return nodes.node_of[i]; })};
+  for (Index i = 0; i < known.size(); ++i) {
+    if (known[i] < 0 || known[i] >= question.n_clusters) continue;
+    if (question.known.size() == 0) question.known.setConstant(nodes.size(), -1);
+    question.known[nodes.node_of[i]] = known[i];
+  }
+  return question;
 }
 
 struct Survey {
@@ -31,7 +39,7 @@ inline Survey survey(Nodes& nodes, Question question, bool walks_alone, const Th
   if (std::ssize(inliers.kept) < nodes.size()) {
     space = space.among(inliers.kept);
     question = {question.n_clusters, taken(question.copies, inliers.kept),
-                question.links.among(inliers.kept)};
+                question.links.among(inliers.kept), taken(question.known, inliers.kept)};
     graph = NeighbourGraph(space, question);
   }
   Ensemble ensemble(space, graph, question, threads);

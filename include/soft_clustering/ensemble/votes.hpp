@@ -193,10 +193,10 @@ struct Consensus {
 
   /// Of these rows, which may repeat.
   Consensus take(const std::vector<Index>& rows) const {
-    Consensus some{{}, Labels(rows.size())};
+    Consensus some{{}, taken(labels, rows)};
     for (const Vote& vote : votes)
       some.votes.push_back({vote.chances.take(rows), vote.weight, taken(vote.reliability, rows)});
-    for (Index s = 0; s < some.labels.size(); ++s) some.labels[s] = labels[rows[s]];
+
     return some;
   }
 };

@@ -13,15 +13,10 @@ class WalksMember {
  public:
   WalksMember(const NeighbourGraph& graph, Index n_clusters) : graph_(graph), k_(n_clusters) {}
 
-  /// For a short walk from each node, the chance to end in each cluster.
   SparseRows chances() const {
-    constexpr int n_steps = 2;           // enough to soften the ragged borders of greedy joins
-    constexpr double negligible = 0.01;  // of the best chance; rarer ends of a walk are noise
     Labels found = grown(Hierarchy(graph_).cores(k_, cut_prior));
     attach_islands(graph_, found);
-    SparseRows chances(found, k_);
-    for (int step = 0; step < n_steps; ++step) chances = diffuse(graph_, chances, negligible);
-    return has_every_cluster(chances.row_argmax(), k_) ? chances : SparseRows(found, k_);
+    return softened(graph_, found, k_);
   }
 
  private:

@@ -11,6 +11,8 @@
 
 namespace soft_clustering::detail {
 
+enum class Role { graph, mixture, finds_gaps };
+
 /// 1 up to the limit, and soon 0 beyond it.
 inline double up_to(double limit, double value) {
   constexpr double steepness = 4;
@@ -20,8 +22,9 @@ inline double up_to(double limit, double value) {
 /// A member loses its say if it cuts through every graph far more than others do, as a mixture does
 /// on rings. The lowest cut earns no more than the rest, because on real data it often chips off
 /// small groups. Only empty gaps between large clusters, in the first graph, overrule the majority.
-/// The last member looks for those gaps, and has a say only if there are some.
-inline std::vector<double> weights_by_cuts(const std::vector<Labels>& labels, Index n_clusters,
+/// A member that only looks for those gaps has a say only if there are some.
+inline std::vector<double> weights_by_cuts(const std::vector<Labels>& labels,
+                                           const std::vector<Role>& roles, Index n_clusters,
                                            const std::vector<const Graph*>& graphs,
                                            const Threads& threads) {
   constexpr double low = 0.4;  // the quantile of the members' cuts that one is compared with
@@ -38,7 +41,8 @@ inline std::vector<double> weights_by_cuts(const std::vector<Labels>& labels, In
   std::vector<double> best(count, std::numeric_limits<double>::max()), weights;
   const bool has_gaps = lowest < over_empty * empty;
   for (Index m = 0; m < count; ++m)
-    weights.push_back(has_gaps ? up_to(over_empty * lowest, cuts(m, 0)) : m + 1 < count);
+    weights.push_back(has_gaps ? up_to(over_empty * lowest, cuts(m, 0))
+                               : roles[m] != Role::finds_gaps);
   for (Index g = 0; g < cuts.cols(); ++g) {
     multiply(column(cuts, g), 1 / quantile({&cuts(0, g), &cuts(0, g) + count}, low));
     cap(best, column(cuts, g));
@@ -80,16 +84,18 @@ inline double confirmation(const SparseRows& mixture, const std::vector<Labels>&
 /// Clusters that are confirmed to be Gaussian are left to the mixtures, because the graphs would
 /// only add noise to their posterior. The first vote must be that of a mixture that knew nothing of
 /// the others.
-inline void weigh(std::vector<Vote>& votes, const std::vector<bool>& is_mixture,
+inline void weigh(std::vector<Vote>& votes, const std::vector<Role>& roles,
                   const std::vector<const Graph*>& graphs, const Threads& threads) {
   std::vector<Labels> labels, of_graphs;
   for (std::size_t m = 0; m < votes.size(); ++m) {
     labels.push_back(votes[m].chances.row_argmax());
-    if (!is_mixture[m]) of_graphs.push_back(labels.back());
+    if (roles[m] != Role::mixture) of_graphs.push_back(labels.back());
   }
-  std::vector<double> weights = weights_by_cuts(labels, votes[0].chances.cols(), graphs, threads);
+  std::vector<double> weights =
+      weights_by_cuts(labels, roles, votes[0].chances.cols(), graphs, threads);
   const double gaussian = weights[0] * confirmation(votes[0].chances, of_graphs);
-  for (std::size_t m = 0; m < votes.size(); ++m) weights[m] *= is_mixture[m] ? 1 : 1 - gaussian;
+  for (std::size_t m = 0; m < votes.size(); ++m)
+    weights[m] *= roles[m] == Role::mixture ? 1 : 1 - gaussian;
   constexpr double negligible = 0.002;  // of the heaviest; such a vote would only slow the fit
   const double least = negligible * largest_of(weights);
   for (double& weight : weights) weight = weight < least ? 0 : weight;

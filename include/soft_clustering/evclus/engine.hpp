@@ -31,15 +31,17 @@ SOFT_CLUSTERING_ENGINE EVCLUSResult fit_evclus(const Partitions& list, const EVC
   return fit_evclus(input, options, make_optimiser);
 }
 
-SOFT_CLUSTERING_ENGINE PairList sample_pairs(const MatrixSource<double>& X, const EVCLUSModel& model, Index most,
-                             Index n_threads) {
+SOFT_CLUSTERING_ENGINE PairList sample_pairs(const MatrixSource<double>& X,
+                                             const EVCLUSModel& model, Index most,
+                                             Index n_threads) {
   require_at_least("the number of pairs", most, 1);
   require_fitted_objects(X.rows(), model.n_objects);
   const auto objects = make_objects(X, {model.metric, model.allow_missing, Threads(n_threads)});
   const Index count = 2 + static_cast<Index>(std::sqrt(8.0 * most));  // four times the pairs
   const std::vector<Index> rows =
-      !model.scaling.is_formula() ? taken(model.references, Random(0).spread_sample(model.masses.rows(), count))
-                  : Random(0).spread_sample(X.rows(), count);
+      !model.scaling.is_formula()
+          ? taken(model.references, Random(0).spread_sample(model.masses.rows(), count))
+          : Random(0).spread_sample(X.rows(), count);
   PairList list = list_pairs(*objects->subset(rows));
   list.n_objects = X.rows();
   for (Pair& pair : list.pairs) pair = {rows[pair.i], rows[pair.j], pair.dissimilarity};

@@ -35,9 +35,10 @@ class EVCLUSFit {
     } else {
       result =
           assign(*problem, *simple, options_.focal_sets.base(), optimise(*problem, *simple, {}));
-      number_clusters(result);
+      if (options_.known_labels.size() == 0) number_clusters(result);
       add_larger_sets(*problem, result);
     }
+    impose_classes(options_.known_labels, input_.first_row(), result.run.masses);
     find_representatives(*problem, result);
     result.seed = seed_;
     result.ranks = &ranks_;
@@ -55,7 +56,7 @@ class EVCLUSFit {
     if (input_.partitions()) return pose_by_votes(input_, context_);
     std::unique_ptr<Problem> problem;
     if (!options_.scaling.is_formula())
-    ranks_.together([&] { problem = pose_by_ensemble(input_, sample, context_); });
+      ranks_.together([&] { problem = pose_by_ensemble(input_, sample, context_); });
     if (ranks_.total(problem ? 0 : 1) == 0) return problem;
     auto references = input_.listed() ? nullptr : draw_references(input_, context_);
     ranks_.together(
@@ -66,12 +67,15 @@ class EVCLUSFit {
   /// The best of n_init runs, each from the problem's find_start, or one run from `given`.
   MassRun optimise(Problem& problem, const Optimiser& optimiser, const Eigen::MatrixXd& given) {
     const std::vector<Index> rows = reference_rows(problem);
+    const Labels known = taken(options_.known_labels, rows);
     MassRun best{vacuous_masses(std::ssize(rows), options_.n_clusters, optimiser.n_sets()), 0, 0, 0,
                  StopReason::converged};
     context_.monitor.jointly(ranks_, [&] {
       const std::unique_ptr<Stress> stress = problem.stress(optimiser, given);
       if (!stress) return;
-      const Links links = input_.links().among(rows);
+      const Links links =
+          (problem.heeds_labels() ? input_.links() : input_.links_and_classes(options_))
+              .among(rows);
       const Index runs = given.size() > 0 ? 1 : options_.n_init;
       for (Index r = 0; r < runs && (r == 0 || !context_.monitor.cancelled()); ++r) {
         MassStart start =
@@ -82,6 +86,12 @@ class EVCLUSFit {
       }
       best.objective = std::max(best.objective - best.link_cost, 0.0);
       problem.finish(best, *stress, optimiser);
+      if (known.size() == 0) return;
+      if (given.size() == 0)
+        best.masses =
+            take_columns(best.masses, order_of_classes(best.masses, options_.n_clusters, known));
+      impose_classes(known, 0, best.masses);
+      best.objective = stress_at(best.masses, *stress, optimiser);
     });
     if (context_.monitor.cancelled()) best.stop_reason = StopReason::cancelled;
     best.masses = ranks_.from_first_rank(std::move(best.masses));
@@ -112,7 +122,8 @@ class EVCLUSFit {
     }
     const std::vector<Index> own = all_indices(input_.n_local(), input_.first_row());
     result.run.masses = take_rows(result.model.masses, own);
-    if (!result.model.scores.typicality.empty()) result.typicality = taken(result.model.scores.typicality, own);
+    if (!result.model.scores.typicality.empty())
+      result.typicality = taken(result.model.scores.typicality, own);
     return result;
   }
 
@@ -148,7 +159,9 @@ class EVCLUSFit {
       return rank_by_typicality(pairs, result.model.masses, options_.n_clusters, context_.threads);
     };
     ranks_.together([&] {
-      result.typical = problem.references() ? rank(*problem.references()) : input_.listed() ? rank(*input_.listed()) : rank(*input_.partitions());
+      result.typical = problem.references() ? rank(*problem.references())
+                       : input_.listed()    ? rank(*input_.listed())
+                                            : rank(*input_.partitions());
     });
     for (std::vector<Index>& rows : result.typical) rows = taken(result.model.references, rows);
   }
@@ -171,7 +184,8 @@ class EVCLUSFit {
     MassRun& run = result.run;
     Placement::Sums sums;
     ranks_.together([&] {
-      Placement placed = Placer(references, model, optimiser.conflicts(model.masses), context_.threads)
+      Placement placed =
+          Placer(references, model, optimiser.conflicts(model.masses), context_.threads)
               .place(*input_.objects(), context_.threads);
       sums = placed.total();
       run.masses = std::move(placed.masses);

@@ -10,6 +10,7 @@
 #include "soft_clustering/dissimilarity/make_objects.hpp"
 #include "soft_clustering/dissimilarity/memo.hpp"
 #include "soft_clustering/ensemble/partitions.hpp"
+#include "soft_clustering/evclus/known_labels.hpp"
 #include "soft_clustering/evclus/objective/pair_graph.hpp"
 #include "soft_clustering/evclus/objective/triangle.hpp"
 #include "soft_clustering/evclus/options.hpp"
@@ -86,6 +87,12 @@ class EVCLUSInput {
   const Collective& ranks() const { return source_ ? source_->collective() : Collective::alone(); }
   const Threads& threads() const { return threads_; }
   const Links& links() const { return links_; }
+
+  /// Those, and the links that the known labels amount to.
+  Links links_and_classes(const EVCLUSOptions& options) const {
+    return with_classes(links_, examples_of_classes(options.known_labels, options.n_clusters));
+  }
+
   bool has_features() const { return has_features_; }
 
   /// Neither of the two exists for a thin list of pairs, or for a list of clusterings.
@@ -110,7 +117,7 @@ class EVCLUSInput {
     std::shared_ptr<const Objects> drawn = objects_->subset(
         count == n_ ? all_indices(n_)
                     : united(even_landmarks(*objects_, n_, count, ranks(), threads_, random),
-                             links_.objects()));
+                             links_and_classes(options).objects()));
     ranks().together(
         [&] { references_ = std::make_unique<ReferenceSet>(std::move(drawn), threads_); });
     return references_.get();
@@ -123,6 +130,7 @@ class EVCLUSInput {
     if (options.init_masses && options.init_masses->rows() != rows)
       refuse("init_masses has ", options.init_masses->rows(), " rows for ", rows, " objects");
     links_.check(n_);
+    check_known_labels(options.known_labels, n_, links_);
   }
 
   Index landmarks_for_ensemble(const EVCLUSOptions& options) const {

@@ -17,19 +17,19 @@ namespace soft_clustering {
 /// All that `extend` needs, and so all that has to be saved. New objects are placed against the
 /// references: every fitted object, or after a fit on landmarks, those.
 struct EVCLUSModel {
-  Index n_clusters = 0;                     ///< K
-  FocalSets focal_sets{};                   ///< those of the columns of `masses`
-  Metric metric = Metric::precomputed;      ///< precomputed for every fit on dissimilarities
-  Scaling scaling = Scaling::max();         ///< never automatic
-  double max_dissimilarity = 0;             ///< what Scaling::max() divides by
-  bool allow_missing = false;               ///< whether new objects may have NaN
-  Index n_objects = 0;                      ///< the number that were fitted
-  std::vector<Index> references{};          ///< their rows in the fit, ascending
-  Eigen::MatrixXd masses{};                 ///< references x focal sets
-  Eigen::MatrixXd features{};               ///< references x d; empty if precomputed
+  Index n_clusters = 0;                 ///< K
+  FocalSets focal_sets{};               ///< those of the columns of `masses`
+  Metric metric = Metric::precomputed;  ///< precomputed for every fit on dissimilarities
+  Scaling scaling = Scaling::max();     ///< never automatic
+  double max_dissimilarity = 0;         ///< what Scaling::max() divides by
+  bool allow_missing = false;           ///< whether new objects may have NaN
+  Index n_objects = 0;                  ///< the number that were fitted
+  std::vector<Index> references{};      ///< their rows in the fit, ascending
+  Eigen::MatrixXd masses{};             ///< references x focal sets
+  Eigen::MatrixXd features{};           ///< references x d; empty if precomputed
   detail::LowRank delta{};  ///< δ among the references, unless a formula gives it; not to be read
   detail::Discriminant discriminant{};  ///< helps an ensemble to place new objects; not to be read
-  detail::OutlierScores scores{};  ///< how typical the references are; not to be read
+  detail::OutlierScores scores{};       ///< how typical the references are; not to be read
 
   /// The masses of new objects. X is what the fit took: features, or for a fit on dissimilarities,
   /// those from each new object (rows) to each fitted one (columns). Each call sets up

@@ -74,6 +74,10 @@ struct EVCLUSOptions {
 
   /// Pairs of objects that belong in different clusters.
   std::vector<Link> cannot_link = {};
+
+  /// The class of each object, or -1 where it is unknown. Class c is then cluster c, and clusters
+  /// without a labelled object are still found. Under MPI these are the rows of all ranks.
+  Labels known_labels = {};
 };
 
 namespace detail {
@@ -87,6 +91,12 @@ inline void check_options(const EVCLUSOptions& options) {
   check_common_options(options);
   require_at_least("n_landmarks", options.n_landmarks, 1);
   options.focal_sets.check(options.n_clusters);
+  for (Index i = 0; i < options.known_labels.size(); ++i) {
+    if (const int label = options.known_labels[i]; label < -1 || label >= options.n_clusters)
+      refuse("the known label of row ", i, " is ", label,
+             ", but must be from 0 to n_clusters - 1 = ", options.n_clusters - 1,
+             ", or -1 if it is unknown");
+  }
   if (!options.init_masses) return;
   if (options.focal_sets.awaits_neighbours())
     refuse("init_masses needs focal sets that are known before the fit, not neighbouring_pairs()");

@@ -22,7 +22,9 @@ class ReferenceSet {
   }
 
   const Objects& references() const { return *references_; }
-  bool has_enough_pairs() const { return probes_.unknown_share() <= 1 - least_known_for_neighbours; }
+  bool has_enough_pairs() const {
+    return probes_.unknown_share() <= 1 - least_known_for_neighbours;
+  }
 
   /// They are found when first needed, and again only if they are too few for K.
   Nodes& nodes(Index n_clusters) {

@@ -25,8 +25,8 @@ inline void require_fitted_objects(Index given, Index fitted) {
 }
 
 /// The known pairs among a sample of the objects. Under an ensemble only the references have a δ.
-SOFT_CLUSTERING_ENGINE PairList sample_pairs(const MatrixSource<double>& X, const EVCLUSModel& model,
-                                             Index most, Index n_threads);
+SOFT_CLUSTERING_ENGINE PairList sample_pairs(const MatrixSource<double>& X,
+                                             const EVCLUSModel& model, Index most, Index n_threads);
 
 template <class Scalar>
 std::vector<ShepardPoint> shepard_points(const PairList& list,

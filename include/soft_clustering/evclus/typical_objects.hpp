@@ -52,7 +52,8 @@ inline std::vector<double> mean_distances(const PairGraph& graph, const std::vec
 }
 
 /// A list of clusterings has no dissimilarities, so the masses alone decide.
-inline std::vector<double> mean_distances(const Partitions& /*list*/, const std::vector<Index>& members,
+inline std::vector<double> mean_distances(const Partitions& /*list*/,
+                                          const std::vector<Index>& members,
                                           const Threads& /*threads*/) {
   return std::vector<double>(members.size(), 1);
 }

@@ -10,8 +10,9 @@ namespace soft_clustering::detail {
 struct Graph {
   Index size() const { return arcs.rows(); }
 
-  /// The mean over the clusters of (cut + prior) / volume. Without the prior that is the chance that
-  /// a step of a random walk leaves a cluster. With it, a cut around a few nodes counts for less.
+  /// The mean over the clusters of (cut + prior) / volume. Without the prior that is the chance
+  /// that a step of a random walk leaves a cluster. With it, a cut around a few nodes counts for
+  /// less.
   double normalised_cut(const Labels& labels, Index n_clusters, double prior) const {
     std::vector<double> cuts(n_clusters, prior), volumes(n_clusters, prior);
     for (Index i = 0; i < size(); ++i) {

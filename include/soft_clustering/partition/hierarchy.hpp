@@ -15,7 +15,8 @@ class Hierarchy {
  public:
   explicit Hierarchy(const Graph& graph) : n_(graph.size()) {
     nodes_.reserve(2 * n_);
-    for (Index i = 0; i < n_; ++i) nodes_.push_back({-1, -1, graph.arcs.row_sum(i), graph.volume[i]});
+    for (Index i = 0; i < n_; ++i)
+      nodes_.push_back({-1, -1, graph.arcs.row_sum(i), graph.volume[i]});
     std::vector<Index> roots = join_all(graph);
     first_loose_ = std::ssize(nodes_);
     for (std::size_t r = 0; r + 1 < roots.size(); r += 2)
@@ -97,9 +98,8 @@ class Hierarchy {
 
   Index join(Index a, Index b, double weight) {
     const Node &left = nodes_[a], &right = nodes_[b];
-    nodes_.push_back({a, b,
-                      std::max(left.cut + right.cut - 2 * weight, 0.0),
-                      left.volume + right.volume});
+    nodes_.push_back(
+        {a, b, std::max(left.cut + right.cut - 2 * weight, 0.0), left.volume + right.volume});
     return std::ssize(nodes_) - 1;
   }
 

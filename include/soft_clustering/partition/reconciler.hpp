@@ -16,7 +16,9 @@ inline constexpr double negligible_chance = 1e-3;
 /// that must be apart pass messages, which is exact unless cannot-links form a loop.
 class Reconciler {
  public:
-  Reconciler(const Links& links, Index n) : objects_(links.objects()) {
+  /// An object that has a class among the `known` is sure of it.
+  Reconciler(const Links& links, Index n, Labels known = {})
+      : known_(std::move(known)), objects_(links.objects()) {
     if (objects_.empty()) return;
     const std::vector<Index> leaders = links.leaders(n);
     std::vector<Index> group(n, -1);
@@ -33,6 +35,7 @@ class Reconciler {
 
   /// `chances` is n x K.
   SparseRows operator()(SparseRows chances) const {
+    if (known_.size() > 0) chances = with_classes(chances);
     if (objects_.empty()) return chances;
     const Index k = chances.cols();
     Eigen::MatrixXd beliefs = Eigen::MatrixXd::Zero(k, n_groups_);  // as logarithms
@@ -73,6 +76,16 @@ class Reconciler {
   static constexpr double surprise = 3e-4;  // the chance that a sure object is elsewhere after all
   static constexpr int rounds = 8;          // messages then cross all but the longest chains
 
+  SparseRows with_classes(const SparseRows& chances) const {
+    SparseRows sure(chances.cols());
+    for (Index i = 0; i < chances.rows(); ++i) {
+      const SparseRows::Entry own[]{{known_[i], 1}};
+      sure.add_row(known_[i] < 0 ? chances.row(i) : own);
+    }
+    return sure;
+  }
+
+  Labels known_;
   std::vector<Index> objects_, group_;
   Index n_groups_ = 0;
   std::vector<Link> apart_;

@@ -52,14 +52,16 @@ inline constexpr double least_variance = 1e-14;
 inline Eigen::MatrixXd shrunk(Eigen::MatrixXd covariance, double share) {
   const double variance = covariance.trace() / static_cast<double>(covariance.rows());
   multiply(entries(covariance), 1 - share);
-  for (Index f = 0; f < covariance.rows(); ++f) covariance(f, f) += share * variance + least_variance;
+  for (Index f = 0; f < covariance.rows(); ++f)
+    covariance(f, f) += share * variance + least_variance;
   return covariance;
 }
 
 /// The size, mean and scatter of each cluster.
 struct ClusterMoments {
   /// `points` is d x n, and `chances` n x K. Without `each`, only the pooled scatter is found.
-  ClusterMoments(const Eigen::MatrixXd& points, Values weights, const SparseRows& chances, bool each)
+  ClusterMoments(const Eigen::MatrixXd& points, Values weights, const SparseRows& chances,
+                 bool each)
       : sizes(chances.cols()),
         means(Eigen::MatrixXd::Zero(points.rows(), chances.cols())),
         pooled(Eigen::MatrixXd::Zero(points.rows(), points.rows())) {

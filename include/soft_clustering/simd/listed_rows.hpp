@@ -97,10 +97,12 @@ struct SumSparseRow {
       for (; e + together <= factors.size(); e += together) {
         SOFT_CLUSTERING_UNROLL
         for (std::size_t s = 0; s < together; ++s)
-          sums[s] += factors[e + s].value * *reinterpret_cast<const InMemory*>(first + factors[e + s].column * width);
+          sums[s] += factors[e + s].value *
+                     *reinterpret_cast<const InMemory*>(first + factors[e + s].column * width);
       }
       for (; e < factors.size(); ++e)
-        sums[0] += factors[e].value * *reinterpret_cast<const InMemory*>(first + factors[e].column * width);
+        sums[0] += factors[e].value *
+                   *reinterpret_cast<const InMemory*>(first + factors[e].column * width);
       *reinterpret_cast<InMemory*>(out + a) = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     }
   }

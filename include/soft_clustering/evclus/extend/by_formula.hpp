@@ -6,8 +6,8 @@
 
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/evclus/extend/placement.hpp"
-#include "soft_clustering/simd/panel_products.hpp"
 #include "soft_clustering/evclus/scaling/scaling.hpp"
+#include "soft_clustering/simd/panel_products.hpp"
 #include "soft_clustering/simd/row_products.hpp"
 
 namespace soft_clustering::detail {

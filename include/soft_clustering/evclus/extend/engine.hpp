@@ -25,22 +25,29 @@ SOFT_CLUSTERING_ENGINE void EVCLUSModel::check() const {
   }
   const auto are_within = [&](const std::vector<double>& values, double most) {
     return std::ssize(values) == masses.rows() &&
-           std::all_of(values.begin(), values.end(), [&](const double& x) { return detail::is_finite(x) && x >= 0 && x <= most; });
+           std::all_of(values.begin(), values.end(), [&](const double& x) {
+             return detail::is_finite(x) && x >= 0 && x <= most;
+           });
   };
   if (!scores.radii.empty() || !scores.typicality.empty()) {
     detail::require_above("the model's tolerance", scores.tolerance, 1);
-    if (!are_within(scores.typicality, 1) || !are_within(scores.radii, std::numeric_limits<double>::max()) || detail::largest_of(scores.radii) == 0)
+    if (!are_within(scores.typicality, 1) ||
+        !are_within(scores.radii, std::numeric_limits<double>::max()) ||
+        detail::largest_of(scores.radii) == 0)
       refuse("the model's outlier scores do not fit its references");
   }
-  if (const auto& [anchors, coefficients, offsets, unit, chances] = discriminant; !anchors.empty()) {
+  if (const auto& [anchors, coefficients, offsets, unit, chances] = discriminant;
+      !anchors.empty()) {
     detail::require_above("the unit of the model's discriminant", unit, 0);
     detail::require_finite("the model's discriminant", coefficients);
     const auto [first, last] = std::minmax_element(anchors.begin(), anchors.end());
-    if (*first < 0 || *last >= masses.rows() || coefficients.rows() != std::ssize(anchors) || coefficients.cols() != n_clusters ||
-        std::ssize(offsets) != n_clusters || chances.rows() != masses.rows() || chances.cols() != n_clusters)
+    if (*first < 0 || *last >= masses.rows() || coefficients.rows() != std::ssize(anchors) ||
+        coefficients.cols() != n_clusters || std::ssize(offsets) != n_clusters ||
+        chances.rows() != masses.rows() || chances.cols() != n_clusters)
       refuse("the model's discriminant does not fit its references and clusters");
   }
-  if (delta.factors.rows() != (scaling.is_formula() ? 0 : masses.rows()) || delta.factors.cols() != std::ssize(delta.weights))
+  if (delta.factors.rows() != (scaling.is_formula() ? 0 : masses.rows()) ||
+      delta.factors.cols() != std::ssize(delta.weights))
     refuse("the model's δ does not fit its scaling and references");
 }
 

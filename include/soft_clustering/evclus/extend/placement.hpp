@@ -42,7 +42,7 @@ class Placement {
   }
 
   Eigen::MatrixXd masses;
-  std::vector<double> typicality;  // of each object, if the model has outlier scores
+  std::vector<double> typicality;         // of each object, if the model has outlier scores
   struct alignas(64) TaskSums : Sums {};  // a cache line each
   std::vector<TaskSums> sums;
 

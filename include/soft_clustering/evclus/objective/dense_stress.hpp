@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "soft_clustering/simd/panel_products.hpp"
 #include "soft_clustering/evclus/objective/stress.hpp"
 #include "soft_clustering/evclus/objective/triangle.hpp"
+#include "soft_clustering/simd/panel_products.hpp"
 
 namespace soft_clustering::detail {
 

@@ -16,7 +16,11 @@ class LowRankMatrix : public ScaledMatrix {
  public:
   /// `delta` must outlive it.
   LowRankMatrix(const LowRank& delta, const Threads& threads)
-      : z_(delta.factors), columns_(z_.transposed()), weights_(delta.weights), threads_(threads), diagonal_(size()) {
+      : z_(delta.factors),
+        columns_(z_.transposed()),
+        weights_(delta.weights),
+        threads_(threads),
+        diagonal_(size()) {
     for (Index i = 0; i < size(); ++i) {
       for (const auto& [r, value] : z_.row(i)) diagonal_[i] += weights_[r] * value * value;
     }
@@ -26,14 +30,16 @@ class LowRankMatrix : public ScaledMatrix {
 
   double sum_of_squares() const override {
     std::vector<double> totals(columns_.rows());
-    threads_.run(columns_.rows(), task_count(columns_.rows(), cycles(z_.n_entries() / size())), [&](const Task& task) {
-      SparseSum products(z_.cols());  // a row of Zᵀ Z
-      for (Index a = task.begin; a < task.end; ++a) {
-        for (const auto& [i, value] : columns_.row(a)) products.add(z_.row(i), value);
-        for (const auto& [b, value] : products.sums()) totals[a] += weights_[b] * value * value;
-        products.clear();
-      }
-    });
+    threads_.run(columns_.rows(), task_count(columns_.rows(), cycles(z_.n_entries() / size())),
+                 [&](const Task& task) {
+                   SparseSum products(z_.cols());  // a row of Zᵀ Z
+                   for (Index a = task.begin; a < task.end; ++a) {
+                     for (const auto& [i, value] : columns_.row(a)) products.add(z_.row(i), value);
+                     for (const auto& [b, value] : products.sums())
+                       totals[a] += weights_[b] * value * value;
+                     products.clear();
+                   }
+                 });
     return std::max(dot(totals, weights_) - squared_norm(diagonal_), 0.0) / 2;
   }
 
@@ -61,7 +67,8 @@ class LowRankMatrix : public ScaledMatrix {
   /// Adds those rows of Δ X to `out`.
   struct AddRows {
     template <int Bytes>
-    SOFT_CLUSTERING_INLINE static void run(const LowRankMatrix* delta, Index begin, Index end, PanelSpan<double> out) {
+    SOFT_CLUSTERING_INLINE static void run(const LowRankMatrix* delta, Index begin, Index end,
+                                           PanelSpan<double> out) {
       std::vector<double> sums(delta->x_.width());
       for (Index i = begin; i < end; ++i) {
         simd::SumSparseRow::run<Bytes>(delta->z_.row(i), delta->projected_, sums.data());
@@ -72,7 +79,9 @@ class LowRankMatrix : public ScaledMatrix {
     }
   };
 
-  double cycles(Index width) const { return static_cast<double>(z_.n_entries()) * (2 + width / 4.0); }
+  double cycles(Index width) const {
+    return static_cast<double>(z_.n_entries()) * (2 + width / 4.0);
+  }
 
   const SparseRows& z_;
   SparseRows columns_;

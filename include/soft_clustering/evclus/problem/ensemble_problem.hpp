@@ -69,10 +69,10 @@ class EnsembleProblem : public Problem {
         changed = true;
       }
     }
-    if (Eigen::MatrixXd unused; changed)
-      run.objective =
-          stress.misfit(run.masses, optimiser.conflicts(run.masses), unused) / stress.norm();
+    if (changed) run.objective = stress_at(run.masses, stress, optimiser);
   }
+
+  bool heeds_labels() const override { return references_ != nullptr; }
 
   const Objects* references() const override { return references_; }
 

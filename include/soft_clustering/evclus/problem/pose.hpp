@@ -29,14 +29,18 @@ inline std::unique_ptr<Problem> pose_by_ensemble(EVCLUSInput& input, ReferenceSe
   const Links links = input.links().among(sample->references().ids());
   return std::make_unique<EnsembleProblem>(
       &sample->references(),
-      survey(nodes, question_for(nodes, k, links), asked == Scaling::walks(), context.threads),
+      survey(nodes,
+             question_for(nodes, k, links,
+                          taken(context.options.known_labels, sample->references().ids())),
+             asked == Scaling::walks(), context.threads),
       is_automatic ? Scaling::ensemble() : asked, links, context);
 }
 
 /// The caller's clusterings, with equal weights.
 inline std::unique_ptr<Problem> pose_by_votes(const EVCLUSInput& input, MassContext& context) {
   const std::vector<SparseRows>& members = input.partitions()->members();
-  const Reconciler reconcile(input.links(), input.n_objects());
+  const Links links = input.links_and_classes(context.options);
+  const Reconciler reconcile(links, input.n_objects());
   std::vector<Vote> votes;
   for (const SparseRows& chances : members)
     votes.push_back({reconcile(chances), 1 / static_cast<double>(members.size())});
@@ -44,7 +48,7 @@ inline std::unique_ptr<Problem> pose_by_votes(const EVCLUSInput& input, MassCont
   return std::make_unique<EnsembleProblem>(
       nullptr,
       Survey{consensus(std::move(votes), sizes, context.options.n_clusters, context.threads), {}},
-      Scaling::ensemble(), input.links(), context);
+      Scaling::ensemble(), links, context);
 }
 
 /// Up to this share, unknown pairs are cheaper to take out of the triangle than the rest to list.
@@ -74,7 +78,7 @@ inline std::unique_ptr<Objects> draw_references(const EVCLUSInput& input, MassCo
   if (fits_all_objects(input, context)) return objects.subset(all_indices(n));
   return objects.subset(united(stratified_landmarks(objects, n, landmarks_asked(context.options),
                                                     context.options.n_clusters, context.random),
-                               input.links().objects()));
+                               input.links_and_classes(context.options).objects()));
 }
 
 /// `references` are none for a list of pairs.
@@ -82,11 +86,12 @@ inline std::unique_ptr<Problem> pose_by_formula(const EVCLUSInput& input,
                                                 std::unique_ptr<Objects> references,
                                                 const Optimiser& optimiser, MassContext& context) {
   if (!references)
-    return std::make_unique<ListProblem>(*input.listed(), input.links(), optimiser, context);
+    return std::make_unique<ListProblem>(*input.listed(), input.links_and_classes(context.options),
+                                         optimiser, context);
   const EVCLUSOptions& options = context.options;
   if (options.coverage == Coverage::dense)
     require_memory_for_dense(references->size(), options.n_clusters, true);
-  const Links links = input.links().among(references->ids());
+  const Links links = input.links_and_classes(options).among(references->ids());
   const double unknown =
       options.allow_missing ? take_census(*references, context.threads).unknown : 0;
   if (!are_few(unknown, references->size()))

@@ -50,9 +50,17 @@ class Problem {
   /// The last touches to the masses and the stress of the best run.
   virtual void finish(MassRun& run, Stress& stress, const Optimiser& optimiser) const = 0;
 
+  /// Whether δ knows the known labels already, so that they need no links.
+  virtual bool heeds_labels() const { return false; }
+
   /// None for a list of pairs.
   virtual const Objects* references() const { return nullptr; }
 };
+
+inline double stress_at(const Eigen::MatrixXd& masses, Stress& stress, const Optimiser& optimiser) {
+  Eigen::MatrixXd unused;
+  return std::max(stress.misfit(masses, optimiser.conflicts(masses), unused), 0.0) / stress.norm();
+}
 
 /// An object without a known pair has nothing to go by.
 inline void make_ignorant(Eigen::MatrixXd& masses, Index i, Index n_clusters) {

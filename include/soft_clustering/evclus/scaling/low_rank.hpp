@@ -16,7 +16,8 @@ struct LowRank {
   double operator()(Index i, Index j) const {
     double total = 0;
     for (const auto& [r, ours] : factors.row(i)) {
-      for (const auto& [s, theirs] : factors.row(j)) total += r == s ? weights[r] * ours * theirs : 0;
+      for (const auto& [s, theirs] : factors.row(j))
+        total += r == s ? weights[r] * ours * theirs : 0;
     }
     return total;
   }
