@@ -36,13 +36,15 @@ def seconds_to_compile(command: list[str], header: str, expression: str) -> floa
 def main(database: str) -> None:
     entries = json.loads(Path(database).read_text())
     command = shlex.split(next(e["command"] for e in entries if "unity" in e["file"]))
-    command = command[: command.index("-o")]
-    times = {
-        name: min(seconds_to_compile(command, *program) for _ in range(2))
-        for name, program in PROGRAMS.items()
-    }
-    for name, seconds in times.items():
-        print(f"{name:14} {seconds:5.1f} s {seconds / times['Eigen product']:5.1f}x")
+    compiled = command[: command.index("-o")]
+    command = [word for word in compiled if word != "-DSOFT_CLUSTERING_COMPILED"]
+    print(f"{'':14} headers alone  compiled")
+    for name, program in PROGRAMS.items():
+        alone, declared = (
+            min(seconds_to_compile(each, *program) for _ in range(2))
+            for each in (command, compiled)
+        )
+        print(f"{name:14} {alone:11.1f} s {declared:7.1f} s {declared / alone:5.0%}")
 
 
 if __name__ == "__main__":

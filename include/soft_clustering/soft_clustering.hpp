@@ -8,6 +8,8 @@
 #include "soft_clustering/evclus.hpp"
 #include "soft_clustering/metrics/adjusted_rand_index.hpp"
 #include "soft_clustering/metrics/credal_rand_index.hpp"
+#include "soft_clustering/metrics/margin_silhouette.hpp"
+#include "soft_clustering/metrics/profiles.hpp"
 #include "soft_clustering/metrics/validity.hpp"
 #include "soft_clustering/preparation.hpp"
 #include "soft_clustering/scan.hpp"

@@ -47,6 +47,8 @@ Estimator evclus_of(const nb::dict& parameters) {
   options.n_landmarks = given.integer("n_landmarks");
   options.must_link = links_of(given, "must_link");
   options.cannot_link = links_of(given, "cannot_link");
+  if (parameters.contains("known_labels"))
+    options.known_labels = to_eigen(nb::cast<VectorArgument<int>>(parameters["known_labels"]));
   return Estimator(std::move(options));
 }
 
@@ -60,6 +62,7 @@ nb::dict evclus_results(Estimator&& moved) {
   results["stress_"] = fitted.stress();
   results["stress_is_estimate_"] = fitted.stress_is_estimate();
   results["outliers_"] = to_numpy(fitted.outliers());
+  results["typicality_"] = to_numpy(fitted.typicality());
   results["collapsed_"] = fitted.collapsed();
   results["n_broken_links_"] = fitted.n_broken_links();
   results["_typical_"] = fitted.representatives(fitted.labels().size());
@@ -69,7 +72,11 @@ nb::dict evclus_results(Estimator&& moved) {
 
 nb::dict fit_evclus(const nb::dict& parameters, const Input& x) {
   Estimator estimator = evclus_of(parameters);
-  without_gil([&] { x.pairs ? estimator.fit(*x.pairs) : estimator.fit(x.matrix()); });
+  without_gil([&] {
+    x.partitions ? estimator.fit(*x.partitions)
+    : x.pairs    ? estimator.fit(*x.pairs)
+                 : estimator.fit(x.matrix());
+  });
   return evclus_results(std::move(estimator));
 }
 

@@ -107,6 +107,23 @@ Input listed(Index n, const VectorArgument<Index>& i, const VectorArgument<Index
   return {.pairs = std::move(list)};
 }
 
+Input clusterings(const nb::list& list) {
+  sc::Partitions all;
+  for (const nb::handle one : list) {
+    if (nb::cast<int>(one.attr("ndim")) == 1) {
+      all.add(sc::Labels(to_eigen(nb::cast<VectorArgument<int>>(one))));
+    } else {
+      all.add(to_eigen(nb::cast<MatrixArgument<double>>(one)));
+    }
+  }
+  return {.partitions = std::move(all)};
+}
+
+Index n_columns(const Input& x) {
+  if (x.partitions) return x.partitions->n_objects();
+  return x.pairs ? x.pairs->n_objects : x.wide->cols();
+}
+
 nb::tuple random_partners(Index n, Index k, const nb::object& measure, std::uint64_t seed) {
   const auto between = [&](Index i, Index j) { return dissimilarity(measure, i, j); };
   const std::vector<sc::Pair> pairs = sc::random_partners(n, k, between, seed).pairs;
@@ -123,12 +140,12 @@ void bind_input(nb::module_& module) {
       .def_static("condensed", condensed)
       .def_static("function", function, nb::arg(), nb::arg(), nb::arg().none())
       .def_static("listed", listed)
+      .def_static("clusterings", clusterings)
       .def_prop_ro("calls_python",
                    [](const Input& x) {
                      return dynamic_cast<const FunctionSource*>(x.wide.get()) != nullptr;
                    })
-      .def_prop_ro("cols",
-                   [](const Input& x) { return x.pairs ? x.pairs->n_objects : x.wide->cols(); });
+      .def_prop_ro("cols", n_columns);
   module.def("random_partners", random_partners);
 }
 

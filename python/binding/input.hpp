@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <soft_clustering/dissimilarity/inputs.hpp>
+#include <soft_clustering/ensemble/partitions.hpp>
 
 #include "arrays.hpp"
 
@@ -14,7 +15,7 @@ struct Input {
   using Source = std::shared_ptr<const sc::MatrixSource<Scalar>>;
 
   const sc::MatrixSource<double>& matrix() const {
-    if (!wide) sc::detail::refuse("this needs a matrix, and not a list of pairs");
+    if (!wide) sc::detail::refuse("this needs a matrix, and not a list of pairs or of clusterings");
     return *wide;
   }
 
@@ -29,9 +30,10 @@ struct Input {
   }
 
   std::vector<nb::ndarray<nb::ro>> arrays{};  // kept alive for the sources
-  Source<double> wide{};                      // null for a list of pairs
+  Source<double> wide{};                      // null for a list
   Source<float> narrow{};                     // only for a table of float32
   std::optional<sc::PairList> pairs{};
+  std::optional<sc::Partitions> partitions{};
 };
 
 }  // namespace binding

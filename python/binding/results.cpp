@@ -15,9 +15,13 @@ namespace {
 using Partition = sc::CredalPartition<double>;
 
 void construct_partition(Partition* place, const MatrixArgument<double>& masses, Index n_clusters,
-                         const std::optional<std::vector<sc::FocalSet>>& sets) {
-  new (place) Partition(to_eigen(masses), n_clusters,
-                        sets ? sc::FocalSets::from_list(*sets, n_clusters) : sc::FocalSets());
+                         const std::optional<std::vector<sc::FocalSet>>& sets,
+                         const std::optional<VectorArgument<double>>& typicality) {
+  const sc::FocalSets listed = sets ? sc::FocalSets::from_list(*sets, n_clusters) : sc::FocalSets();
+  new (place) Partition(to_eigen(masses),
+                        sc::detail::FocalFamily::make<sc::ClosedFormConflict>(n_clusters, listed),
+                        typicality ? sc::detail::Values(typicality->data(), typicality->size())
+                                   : sc::detail::Values());
 }
 
 void construct_validity(sc::ValidityOptions* place, std::string_view metric, bool allow_missing,
@@ -32,7 +36,8 @@ void bind_credal_partition(nb::module_& module) {
   using P = const Partition&;
   using Set = const sc::FocalSet&;
   nb::class_<Partition>(module, "CredalPartition")
-      .def("__init__", construct_partition, nb::arg(), nb::arg(), nb::arg().none())
+      .def("__init__", construct_partition, nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg().none())
       .def("masses", [](P p) { return view(p.masses(), nb::find(p)); })
       .def("n_clusters", &Partition::n_clusters)
       .def("focal_sets", [](P p) { return p.focal_sets(); })
@@ -47,6 +52,7 @@ void bind_credal_partition(nb::module_& module) {
       .def("labels", [](P p) { return to_numpy(p.labels()); })
       .def("lower_approximations", [](P p) { return each_to_numpy(p.lower_approximations()); })
       .def("upper_approximations", [](P p) { return each_to_numpy(p.upper_approximations()); })
+      .def("typicality", [](P p) { return to_numpy(p.typicality()); })
       .def("outliers", [](P p) { return to_numpy(p.outliers()); })
       .def("conflict", [](P p, Index i, Index j) { return p.conflict(i, j); });
 }

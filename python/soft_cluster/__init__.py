@@ -15,7 +15,7 @@ from ._indices import (
     silhouette,
     xie_beni,
 )
-from ._inputs import PairList, Pairwise, random_partners
+from ._inputs import PairList, Pairwise, Partitions, random_partners
 from ._plot import plot
 from ._progress import Progress
 from ._scan import ClusterScan, ScanRow, scan_clusters
@@ -28,6 +28,7 @@ __all__ = [
     "NotFittedError",
     "PairList",
     "Pairwise",
+    "Partitions",
     "Progress",
     "ScanRow",
     "ShepardDiagram",

@@ -1,5 +1,6 @@
 """What the two estimators share."""
 
+import inspect
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -278,7 +279,7 @@ class SoftClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
     def _described(self, X: Any = None) -> Description:
         kept, k = self._table, self.memberships_.shape[1]
         if kept is None:
-            raise ValueError("the fitted table was changed before this estimator was pickled")
+            raise ValueError("the fitted table had changed, or was not kept, when this was pickled")
         if isinstance(kept, Description) and X is None:
             return kept
         if isinstance(kept, Description):
@@ -319,8 +320,21 @@ class SoftClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
 
     def __setstate__(self, state: Named) -> None:
         super().__setstate__(state)
-        if "_model" in state:
+        if "standardize" not in state:
+            self._upgrade_pickle(state)
+        elif "_model" in state:
             self._model = _core.model_from_bytes(state["_model"])[0]
+
+    def _upgrade_pickle(self, state: Named) -> None:
+        """One of 0.2.0 has fewer parameters, and its model and columns as a file's text."""
+        own: Named = self.__dict__
+        for name, parameter in inspect.signature(type(self)).parameters.items():
+            own.setdefault(name, parameter.default)
+        if "_model" in state:
+            self._model, columns, width = _core.model_from_text(state["_model"])
+            labels = np.array(columns.names, dtype=object) if columns.names else None
+            self._preparation = Preparation(columns, width, labels)
+            self.standardized_, self._table = columns.standardizes, None
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

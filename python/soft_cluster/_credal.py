@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy.typing as npt
 
 from . import _core
-from ._inputs import Floats, Integers, matrix
+from ._inputs import Floats, Integers, matrix, vector
 
 
 class CredalPartition:
@@ -22,6 +22,8 @@ class CredalPartition:
     focal_sets : list of tuples of clusters, optional
         The set of each column: the K singletons, the set of all clusters, and then any of
         the empty set, pairs and larger sets. By default there are none of these.
+    typicality : array of shape (n,), optional
+        The outlier scores. By default they are the mass that is not on the empty set.
     """
 
     def __init__(
@@ -29,8 +31,12 @@ class CredalPartition:
         masses: npt.ArrayLike,
         n_clusters: int,
         focal_sets: Sequence[Sequence[int]] | None = None,
+        typicality: npt.ArrayLike | None = None,
     ) -> None:
-        self._native = _core.CredalPartition(matrix(masses, "masses"), n_clusters, focal_sets)
+        scores = None if typicality is None else vector(typicality, "typicality")
+        self._native = _core.CredalPartition(
+            matrix(masses, "masses"), n_clusters, focal_sets, scores
+        )
 
     @classmethod
     def _of(cls, native: _core.CredalPartition) -> Self:
@@ -39,7 +45,7 @@ class CredalPartition:
         return partition
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.masses, self.n_clusters, self.focal_sets)
+        return type(self), (self.masses, self.n_clusters, self.focal_sets, self.typicality())
 
     @property
     def masses(self) -> Floats:
@@ -94,8 +100,12 @@ class CredalPartition:
         """For each cluster, the objects whose heaviest focal set contains it."""
         return self._native.upper_approximations()
 
+    def typicality(self) -> Floats:
+        """(n,): from 1 in the dense part of a cluster to 0 far from all."""
+        return self._native.typicality()
+
     def outliers(self) -> Integers:
-        """The objects whose heaviest focal set is the empty one."""
+        """The objects whose typicality is below 1/2."""
         return self._native.outliers()
 
     def conflict(self, i: int, j: int) -> float:

@@ -10,7 +10,7 @@ from scipy import sparse
 from . import _core, _inputs, _metrics, _preparation
 from ._base import Named, Problem, RandomState, SoftClusterer, Standardize
 from ._credal import CredalPartition
-from ._inputs import Floats, Integers, Metric, PairList, Pairwise
+from ._inputs import Floats, Integers, Metric, PairList, Pairwise, Partitions
 from ._metrics import BorrowedMetric
 from ._preparation import Preparation
 from ._progress import Observer
@@ -32,6 +32,9 @@ class EVCLUS(SoftClusterer):
     Each object gets a mass function over sets of clusters, such that the conflict between two
     objects matches their dissimilarity. Mass on the set of all clusters says "I do not know".
 
+    That stress is Denœux and Masson's. The default dissimilarity is this library's own: how often
+    ten different clusterings part two objects. ``scaling="max"`` gives the published method.
+
     Parameters
     ----------
     n_clusters : int
@@ -47,7 +50,7 @@ class EVCLUS(SoftClusterer):
         dissimilarities. A callable is given two members of X, which is then any sequence.
     random_state : int or NumPy generator, optional
         By default the seed is drawn from `numpy.random`.
-    scaling : {"automatic", "walks", "max", "gaussian"}
+    scaling : {"automatic", "ensemble", "walks", "max", "gaussian"}
         How dissimilarities become the conflicts that the masses should show.
     d0 : float, optional
         For "gaussian": objects this far apart are almost surely in different clusters.
@@ -93,8 +96,10 @@ class EVCLUS(SoftClusterer):
     scaling_ : str
     d0_ : float or None
         The `scaling` and `d0` that the fit used.
+    typicality_ : array of shape (n,)
+        From 1 in the dense part of a cluster to 0 far from all.
     outliers_ : array
-        The objects that are far from all clusters.
+        The objects whose typicality is below 1/2.
     collapsed_ : bool
         Whether some cluster is the label of no object.
     n_broken_links_ : int
@@ -113,6 +118,7 @@ class EVCLUS(SoftClusterer):
     """
 
     masses_: Floats
+    typicality_: Floats
     stress_: float
     stress_is_estimate_: bool
     scaling_: str
@@ -175,19 +181,28 @@ class EVCLUS(SoftClusterer):
         self.standardize_rows = standardize_rows
         self.metric_params = metric_params
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, *, known_labels: npt.ArrayLike | None = None) -> Self:
         """Cluster the objects that X describes. `y` is ignored.
 
         X is a table of features: an array, a data frame or a sparse matrix. With
         ``metric="precomputed"`` it is a square matrix, SciPy's condensed triangle, or a sparse
-        matrix whose absent entries are unknown. A `Pairwise` or `PairList` needs no metric.
+        matrix whose absent entries are unknown. A `Pairwise`, `PairList` or `Partitions` needs no
+        metric.
+
+        `known_labels` has each object's class from 0, or -1 where that is unknown. Class c is then
+        cluster c, and clusters without a labelled object are still found.
         """
-        self._fit(X, _core.fit_evclus)
+        known = {}
+        if known_labels is not None:
+            known["known_labels"] = _inputs.labels(known_labels, "known_labels")
+        self._fit(X, lambda given, objects: _core.fit_evclus(given | known, objects))
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(
+        self, X: Any, y: Any = None, *, known_labels: npt.ArrayLike | None = None
+    ) -> Any:
         """Fit, and return the (n, K) memberships that `transform` gives the same objects."""
-        self.fit(X)
+        self.fit(X, known_labels=known_labels)
         if self._has_features():
             return self._assign(X)[0]
         return self.memberships_.copy()  # some forms of dissimilarities are only for a fit
@@ -202,8 +217,13 @@ class EVCLUS(SoftClusterer):
 
     def partition(self) -> CredalPartition:
         """The fitted masses with their belief, plausibility, approximations and outliers."""
-        masses = self._fitted_rows().masses_
-        return CredalPartition(masses, self.memberships_.shape[1], self._model.focal_sets)
+        k = self._fitted_rows().memberships_.shape[1]
+        typicality = getattr(self, "typicality_", None)  # a pickle of 0.2.0 has none
+        return CredalPartition(self.masses_, k, self._model.focal_sets, typicality)
+
+    def score_samples(self, X: Any) -> Floats:
+        """(n,): the typicality of new objects, which is below 1/2 for an outlier."""
+        return self.extend(X).typicality()
 
     def representatives(self, count: int = 1) -> list[list[int]]:
         """For each cluster, the rows of up to `count` objects, the most typical first."""
@@ -233,7 +253,8 @@ class EVCLUS(SoftClusterer):
         if len(placed) == 1:
             return placed[0]
         masses = np.vstack([block.masses for block in placed])
-        return CredalPartition(masses, placed[0].n_clusters, placed[0].focal_sets)
+        typicality = np.concatenate([block.typicality() for block in placed])
+        return CredalPartition(masses, placed[0].n_clusters, placed[0].focal_sets, typicality)
 
     def extend_dissimilarities(self, D: Any) -> CredalPartition:
         """The same from the dissimilarities of each new object (rows) to each fitted one."""
@@ -283,7 +304,7 @@ class EVCLUS(SoftClusterer):
 
     def _pose(self, X: Any) -> Problem:
         metric, kept = self.metric, dict[str, Any](_items=None, _borrowed=None)
-        is_listed = isinstance(X, Pairwise | PairList)
+        is_listed = isinstance(X, Pairwise | PairList | Partitions)
         if self.metric_params and not _metrics.is_borrowed(metric):
             raise ValueError("metric_params is only for a metric of scikit-learn or SciPy")
         if is_listed or callable(metric) or metric == "precomputed":

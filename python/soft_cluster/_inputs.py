@@ -1,7 +1,7 @@
 """From what a caller passes as X to what the library reads."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -45,6 +45,16 @@ class PairList:
     d: npt.ArrayLike
 
 
+@dataclass(frozen=True)
+class Partitions:
+    """Several clusterings of the same objects, whose consensus EVCLUS fits.
+
+    Each is n integer labels, with -1 for an object that it leaves out, or (n, K) memberships.
+    """
+
+    clusterings: Sequence[npt.ArrayLike]
+
+
 def random_partners(
     n_objects: int, k: int, d: Callable[[int, int], float], seed: int = 0
 ) -> PairList:
@@ -57,6 +67,20 @@ def integers(values: npt.ArrayLike, name: str) -> Integers:
     if array.ndim != 1 or array.dtype.kind not in "iu":
         raise ValueError(f"{name} must be 1-D integers, but is {array.ndim}-D {array.dtype}")
     return np.ascontiguousarray(array, dtype=np.intp)
+
+
+def labels(values: npt.ArrayLike, name: str) -> Integers:
+    """Whole numbers of any type, as the library takes labels. NaN becomes -1."""
+    array = np.asarray(values)
+    if array.ndim != 1 or array.dtype.kind not in "iuf":
+        raise ValueError(
+            f"{name} must be 1-D integers, with -1 for none, but is {array.ndim}-D {array.dtype}."
+            " pandas.factorize turns names into such numbers"
+        )
+    array = np.nan_to_num(array, nan=-1)
+    if (bad := (array % 1 != 0) | (np.abs(array) >= 2**31)).any():
+        raise ValueError(f"{name} has {array[bad][0]} in row {bad.argmax()}, which is no label")
+    return np.ascontiguousarray(array, dtype=np.intc)
 
 
 def vector(values: npt.ArrayLike, name: str) -> Floats:
@@ -94,7 +118,7 @@ def array(X: Any) -> Any:
     X = quickly_converted(X)
     if is_ready(X):
         return X
-    if isinstance(X, Pairwise | PairList):
+    if isinstance(X, Pairwise | PairList | Partitions):
         raise ValueError(f"this needs a table of features, and not a {type(X).__name__}")
     if isinstance(X, np.matrix):  # which a sparse matrix's todense() gives
         X = np.asarray(X)
@@ -132,6 +156,8 @@ def size_in_words(X: Any) -> str:
     """For a message on memory."""
     if isinstance(X, Pairwise | PairList):
         return f"{X.n_objects:,} objects"
+    if isinstance(X, Partitions):
+        return f"{len(X.clusterings)} clusterings"
     shape = X.shape if hasattr(X, "shape") else (len(X),)
     cells = " x ".join(f"{length:,}" for length in shape)
     return f"an input of {cells}, which takes {8e-9 * math.prod(shape):.3g} GB as dense float64"
@@ -144,6 +170,12 @@ def objects(X: Any, metric: Metric) -> tuple[_core.Input, list[Any] | None]:
     if isinstance(X, PairList):
         i, j, d = integers(X.i, "i"), integers(X.j, "j"), vector(X.d, "d")
         return _core.Input.listed(X.n_objects, i, j, d), None
+    if isinstance(X, Partitions):
+        each = [
+            (labels if np.asarray(one).ndim == 1 else matrix)(one, f"clustering {c}")
+            for c, one in enumerate(X.clusterings)
+        ]
+        return _core.Input.clusterings(each), None
     if callable(metric):
         items = items_of(X)
         return _core.Input.function(

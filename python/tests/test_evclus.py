@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.base import clone
 
-from soft_cluster import EVCLUS, CredalPartition, compat
+from soft_cluster import EVCLUS, CredalPartition, Partitions, compat
 
 
 def fit(X: Any, **parameters: Any) -> EVCLUS:
@@ -69,7 +69,37 @@ def test_links(X: Any) -> None:
 
 def test_outliers(X: Any) -> None:
     X[5, 0] = 9999
-    assert fit(X).outliers_.tolist() == [5]
+    ev = fit(X)
+    partition = pickle.loads(pickle.dumps(ev.partition()))
+    assert ev.outliers_.tolist() == partition.outliers().tolist() == [5]
+    assert_array_equal(partition.typicality(), ev.typicality_)
+    assert_allclose(ev.score_samples(X[:2] + [[0], [500]]), [1, 0], atol=0.01)
+
+
+def test_known_labels(X: Any, truth: Any) -> None:
+    known = np.full(len(X), -1)
+    known[[0, 80]] = 2, 0
+    assert_array_equal(EVCLUS().fit_predict(X, known_labels=known), 2 - truth)
+    with_gaps = np.where(known < 0, np.nan, known)
+    assert_array_equal(EVCLUS().fit_transform(X, known_labels=with_gaps).argmax(axis=1), 2 - truth)
+    for bad, cause in [
+        (known[1:], "119 labels for 120"),
+        (known + 1, "row 0 is 3"),
+        (known / 4, "0.5 in row 0"),
+        (known.astype(str), "factorize"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            EVCLUS().fit(X, known_labels=bad)
+
+
+def test_the_consensus_of_clusterings(truth: Any) -> None:
+    other = 7 * (2 - truth)
+    other[0] = 0
+    ev = fit(Partitions([truth, other, np.eye(3)[truth]]))
+    assert_array_equal(ev.labels_, truth)
+    assert ev.memberships_.max(axis=1).argmin() == 0
+    with pytest.raises(ValueError, match="119 objects"):
+        fit(Partitions([truth, truth[1:]]))
 
 
 def test_representatives(X: Any, truth: Any) -> None:

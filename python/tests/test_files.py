@@ -166,3 +166,22 @@ def test_a_pickle_is_not_bound_by_the_limit_for_files() -> None:
     X[:60] += 1e-4
     ev = EVCLUS(2, scaling="max", random_state=0).fit(X)
     assert_array_equal(pickle.loads(pickle.dumps(ev)).predict_proba(X[:2]), ev.predict_proba(X[:2]))
+
+
+@pytest.mark.parametrize("kind", [EVCLUS, FuzzyCMeans])
+def test_a_pickle_with_its_model_as_text_opens(X: Any, kind: Any, tmp_path: Path) -> None:
+    """The state that 0.2.0 pickled."""
+    fitted = kind(random_state=0).fit(X)
+    fitted.save(tmp_path / "model.json")
+    state = vars(fitted) | {"_model": (tmp_path / "model.json").read_bytes()}
+    later = "standardize standardize_rows metric_params standardized_ typicality_ _borrowed"
+    for name in [*later.split(), "_preparation", "_table"]:
+        state.pop(name, None)
+    opened = kind.__new__(kind)
+    opened.__setstate__(state)
+    opened = pickle.loads(pickle.dumps(opened))
+    assert opened.get_params() == fitted.get_params()
+    assert np.array_equal(opened.memberships_, fitted.memberships_)
+    assert np.array_equal(opened.predict_proba(X + 0.1), fitted.predict_proba(X + 0.1))
+    if kind is EVCLUS:
+        assert np.array_equal(opened.partition().masses, fitted.masses_)

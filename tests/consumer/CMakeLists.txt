@@ -23,6 +23,15 @@ add_executable(consumer main.cpp second_unit.cpp)
 target_compile_options(consumer PRIVATE -O2 -ffast-math)
 add_test(NAME consumer COMMAND consumer)
 
+# The compiled engine gives the bits of the headers alone.
+foreach(library soft_clustering compiled)
+  add_executable(print_${library} print_bits.cpp)
+  target_link_libraries(print_${library} PRIVATE soft_clustering::${library})
+  target_compile_options(print_${library} PRIVATE -O2)
+endforeach()
+add_test(NAME same_bits
+         COMMAND sh -ec "a=$(./print_soft_clustering); b=$(./print_compiled); test \"$a\" = \"$b\"")
+
 function(expect_error target lines message)
   set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   add_test(NAME ${target}

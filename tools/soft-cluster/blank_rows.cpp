@@ -56,10 +56,13 @@ Problem BlankRows::without(Problem problem) const {
   problem.start = without(problem.start);
   problem.has_gaps =
       problem.data.n_missing > (is_blank_.size() - kept_.size()) * problem.data.values.columns;
-  if (!problem.weights.empty()) {
-    for (std::size_t s = 0; s < kept_.size(); ++s) problem.weights[s] = problem.weights[kept_[s]];
-    problem.weights.resize(kept_.size());
-  }
+  const auto keep = [&](auto& each_row) {
+    if (each_row.empty()) return;
+    for (std::size_t s = 0; s < kept_.size(); ++s) each_row[s] = each_row[kept_[s]];
+    each_row.resize(kept_.size());
+  };
+  keep(problem.weights);
+  keep(problem.known);
   const auto place = [&](std::size_t i) {
     return std::lower_bound(kept_.begin(), kept_.end(), i) - kept_.begin();
   };
@@ -93,8 +96,8 @@ Clustering BlankRows::put_back(Clustering result) const {
     std::vector<int> labels(is_blank_.size());
     for (std::size_t s = 0; s < kept_.size(); ++s) labels[kept_[s]] = result.labels[s];
     result.labels = std::move(labels);
-    for (Numbers* rows :
-         {&result.memberships, &result.outlyingness, &result.beliefs, &result.plausibilities}) {
+    for (Numbers* rows : {&result.memberships, &result.outlyingness, &result.typicality,
+                          &result.beliefs, &result.plausibilities}) {
       *rows = spread(*rows, 0, rows->columns);
     }
     for (ResultColumn& detail : result.details)

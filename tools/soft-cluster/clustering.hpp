@@ -48,6 +48,7 @@ struct Clustering {
   Numbers memberships{};                // n x K
   std::vector<ResultColumn> details{};  // masses and ignorance, or noise
   Numbers outlyingness{};               // n x 1, the noise or the empty set's mass; or 0 x 0
+  Numbers typicality{};                 // n x 1, or 0 x 0
   std::vector<std::size_t> outliers{};  // ascending
   Numbers beliefs{};                    // n x K if asked for, or 0 x 0
   Numbers plausibilities{};             // likewise

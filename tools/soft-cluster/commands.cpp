@@ -7,6 +7,7 @@
 #include "fit/fit.hpp"
 #include "input/cells.hpp"
 #include "input/readers.hpp"
+#include "known_classes.hpp"
 #include "output/output_files.hpp"
 #include "output/summary.hpp"
 #include "output/tables.hpp"
@@ -57,6 +58,11 @@ Dataset read_input(const Settings& settings, const std::optional<ModelColumns>& 
     data.labels = read_about(data, settings.labels_file, settings, read_labels);
   } else if (data.labels.codes.empty() && !options.labels.empty()) {
     throw InputError("dissimilarities have no column of labels. Give --labels-file");
+  }
+  if (!settings.known_file.empty()) {
+    data.known = read_about(data, settings.known_file, settings, read_labels);
+  } else if (data.known.codes.empty() && !options.known.empty()) {
+    throw InputError("dissimilarities have no column of known classes. Give --known-file");
   }
   return data;
 }
@@ -150,6 +156,7 @@ Problem pose_problem(const Dataset& data, const ModelColumns& columns, const Set
   if (problem.scans() && (problem.start.rows > 0 || !data.weights.empty())) {
     throw InputError("with sample weights or a given start, -k must be one number");
   }
+  if (!data.known.codes.empty()) add_known_classes(problem, !settings.clusters.empty());
   if (!settings.must_link.empty()) {
     problem.must_link = read_about(data, settings.must_link, settings, read_object_pairs);
   }
@@ -162,7 +169,8 @@ Problem pose_problem(const Dataset& data, const ModelColumns& columns, const Set
 // Opened before the work, so that a bad path costs no time.
 struct Outputs {
   explicit Outputs(const Settings& s)
-      : files({s.input, s.model, s.labels_file, s.start_file, s.must_link, s.cannot_link}),
+      : files({s.input, s.model, s.labels_file, s.known_file, s.start_file, s.must_link,
+               s.cannot_link}),
         result(files.open(s.output)),
         centers(files.open(s.centers)),
         report(files.open(s.report)),
@@ -208,6 +216,7 @@ void run_fit(const Settings& settings, Outputs& out) {
   fit.result = blanks.put_back(std::move(fit.result));
   fit.result.centers = restored(fit.result.centers, columns);
   describe(data, columns, fit.result);
+  if (!problem.known.empty()) fit.result.facts.push_back({"classes", class_names(problem)});
   if (out.model) out.model->write(save_model({fit.model, columns}));
   const bool has_profiles = columns.standardize_rows || settings.metric == "correlation";
   deliver(settings, {data, problem.values, settings.metric, has_profiles, fit.result}, out);

@@ -190,6 +190,10 @@ void add_evclus(CLI::App* command, Settings& s) {
              {"simple", "empty", "neighbours", "neighbours+empty", "pairs", "pairs+empty", "full"},
              "empty adds a mass for outliers, neighbours for the borders of close clusters, pairs "
              "for all borders, full every subset [simple]");
+  auto* known = fit.option("--known", "COLUMN", s.reading.known,
+                           "The classes of some rows; the other cells are empty");
+  fit.option("--known-file", "FILE", s.known_file, "The same, by row name or in order")
+      ->excludes(known);
   fit.option("--must-link", "FILE", s.must_link,
              "Pairs that belong together: two row names or numbers a line");
   fit.option("--cannot-link", "FILE", s.cannot_link, "Pairs that belong apart");

@@ -17,6 +17,7 @@ struct Settings {
   std::string input{};
   std::string model{};
   std::string labels_file{};
+  std::string known_file{};
   std::string start_file{};
   InputOptions reading{};
   std::string must_link{};

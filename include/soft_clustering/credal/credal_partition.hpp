@@ -55,6 +55,9 @@ class CredalPartition {
         n_clusters_(family->n_clusters),
         family_(std::move(family)) {
     detail::check_masses("masses", masses_, std::ssize(focal_sets()));
+    if (!typicality.empty() && std::ssize(typicality) != masses_.rows())
+      detail::refuse("typicality has ", typicality.size(), " values for ", masses_.rows(),
+                     " objects");
   }
 
   /// n x focal sets.

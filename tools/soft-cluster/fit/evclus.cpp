@@ -41,6 +41,7 @@ sc::EVCLUSOptions options_for(const Problem& problem, const Settings& settings,
   options.n_landmarks = settings.landmarks.value_or(options.n_landmarks);
   options.must_link.assign(problem.must_link.begin(), problem.must_link.end());
   options.cannot_link.assign(problem.cannot_link.begin(), problem.cannot_link.end());
+  options.known_labels = sc::Labels::Map(problem.known.data(), std::ssize(problem.known));
   return options;
 }
 
@@ -65,6 +66,7 @@ Clustering describe(const sc::CredalPartition<double>& partition, const sc::EVCL
     if (!set.empty()) continue;
     result.outlyingness = to_numbers(partition.empty_mass());
   }
+  result.typicality = to_numbers(partition.typicality());
   for (const sc::Index i : partition.outliers()) result.outliers.push_back(i);
   if (settings.belief) {
     result.beliefs = to_numbers(partition.belief());
@@ -92,8 +94,6 @@ std::vector<std::vector<sc::Index>> typical_objects(const sc::EVCLUS<double>& ev
 template <class Input>
 Fit finish(const sc::EVCLUS<double>& evclus, const Input& input, const Settings& settings) {
   Clustering result = describe(evclus.partition(), evclus.model(), settings);
-  const std::vector<sc::Index> outliers = evclus.outliers();
-  result.outliers.assign(outliers.begin(), outliers.end());
   result.facts.push_back({"stress", evclus.stress()});
   result.facts.push_back({"stress_is_estimate", evclus.stress_is_estimate()});
   add_outcome(evclus, result);

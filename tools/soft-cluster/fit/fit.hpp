@@ -32,6 +32,7 @@ struct Problem {
   std::vector<double> weights{};
   std::vector<ObjectPair> must_link{};
   std::vector<ObjectPair> cannot_link{};
+  std::vector<int> known{};         // each row's cluster, or -1; or empty
   std::vector<std::size_t> rows{};  // the objects of `data` that `values` holds; empty if all
 
   std::string name(std::size_t i) const { return data.name(rows.empty() ? i : rows[i]); }

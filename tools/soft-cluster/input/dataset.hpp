@@ -88,6 +88,7 @@ struct Dataset {
   bool columns_are_named = false;                      // by the file, each differently
   std::vector<std::vector<std::string>> categories{};  // none, or as in ModelColumns
   Factor labels{};                // true classes; without codes if not asked for
+  Factor known{};                 // the classes that some rows are known to have; likewise
   std::vector<Factor> factors{};  // columns of categories, features or not, if asked for
   std::vector<double> weights{};  // empty if not asked for
 

@@ -46,6 +46,7 @@ struct InputOptions {
   std::vector<std::string> categorical{};  // or "all"
   std::string names{};                     // or "none"
   std::string labels{};
+  std::string known{};
   std::string weights{};
   std::optional<ModelColumns> model{};  // its columns are found by name, if the table has a header
 

@@ -154,6 +154,7 @@ ColumnRoles requested_roles(const Layout& layout, const InputOptions& options) {
   ColumnRoles roles{.features = find.many(options.columns),
                     .names = find.one(options.names == "none" ? "" : options.names),
                     .labels = find.one(options.labels),
+                    .known = find.one(options.known),
                     .weights = find.one(options.weights)};
   if (roles.features.empty() && !layout.header.empty() && options.model) {
     for (const auto& name : options.model->names) roles.features.push_back(find.by_name(name));
@@ -171,7 +172,7 @@ ColumnRoles requested_roles(const Layout& layout, const InputOptions& options) {
   }
   std::vector<int> taken(layout.width);
   for (const std::size_t j : find.many(options.ignore)) taken[j] = true;
-  for (const auto& j : {roles.names, roles.labels, roles.weights}) {
+  for (const auto& j : {roles.names, roles.labels, roles.known, roles.weights}) {
     if (j) taken[*j] = true;
   }
   std::erase_if(roles.features, [&](std::size_t j) { return std::exchange(taken[j], 1); });
@@ -213,7 +214,8 @@ ColumnRoles assign_roles(const Layout& layout, const std::vector<Column>& column
   const std::set features(roles.features.begin(), roles.features.end());
   std::vector<std::size_t> others;
   for (std::size_t j = 0; j < layout.width; ++j) {
-    if (!features.contains(j) && j != roles.labels && j != roles.weights) others.push_back(j);
+    if (!features.contains(j) && j != roles.labels && j != roles.known && j != roles.weights)
+      others.push_back(j);
   }
   if (options.names.empty()) roles.names = name_column(columns, purposes, others);
   for (const std::size_t j : others) {

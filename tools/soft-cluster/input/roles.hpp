@@ -15,6 +15,7 @@ struct ColumnRoles {
   std::vector<bool> is_categorical{};  // for each column of the table
   std::optional<std::size_t> names{};
   std::optional<std::size_t> labels{};
+  std::optional<std::size_t> known{};
   std::optional<std::size_t> weights{};
   std::vector<std::size_t> texts{};   // not features, but fit to describe clusters; if asked for
   std::vector<std::string> unused{};  // each with the reason

@@ -74,6 +74,7 @@ std::map<std::size_t, Factor> read_texts(const Layout& layout, const ColumnRoles
     if (roles.is_categorical[j]) builders.try_emplace(j);
   }
   if (roles.labels) builders.try_emplace(*roles.labels);
+  if (roles.known) builders.try_emplace(*roles.known);
   for (const std::size_t j : roles.texts) builders.try_emplace(j);
   if (builders.empty() && !roles.names && !roles.weights) return {};
   Rows rows(layout, options);
@@ -157,6 +158,7 @@ Dataset read_table(const Layout& layout, const InputOptions& options) {
   }
   data.columns_are_named = names.size() == d;
   for (auto& [j, factor] : factors) {
+    if (j == roles.known) data.known = factor;
     if (j == roles.labels) {
       data.labels = std::move(factor);
     } else if (options.keeps_text && factor.levels.size() <= sc::most_categories) {

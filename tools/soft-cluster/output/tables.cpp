@@ -43,7 +43,7 @@ class ResultWriter {
     for (const char* name : {"belief", "plausibility"}) {
       for (std::size_t s = 0; result_.beliefs.rows > 0 && s < n_shown_; ++s) text += title(name, s);
     }
-    return text + '\n';
+    return text + (result_.typicality.rows > 0 ? ",typicality\n" : "\n");
   }
 
   // All but the name, of an object that has a cluster.
@@ -66,6 +66,7 @@ class ResultWriter {
       for (std::size_t s = 0; bounds->rows > 0 && s < n_shown_; ++s)
         append_field(text, (*bounds)(i, clusters_[s]));
     }
+    if (result_.typicality.rows > 0) append_field(text, result_.typicality(i, 0));
     text += '\n';
   }
 

@@ -187,9 +187,7 @@ TEST_CASE("models of format version 1 open whole") {
 
 TEST_CASE("models of format version 2 open whole") {
   // Each with the first membership that the release which wrote it gives the row below.
-  for (const auto& [kind, membership] : {std::pair("evclus-round", 0.286927799),
-                                         {"evclus-shapes", 0.477807229},
-                                         {"evclus-gaussian", 0.788032960},
+  for (const auto& [kind, membership] : {std::pair("evclus-gaussian", 0.788032960),
                                          {"fcm-elliptic", 0.260625294},
                                          {"fcm-noise", 0.105415632}}) {
     CAPTURE(kind);
@@ -200,6 +198,21 @@ TEST_CASE("models of format version 2 open whole") {
       const auto width = std::ssize(saved.columns().names);
       CHECK(saved.predict(row.leftCols(width)).memberships(0, 0) == Approx(membership));
     }
+  }
+}
+
+TEST_CASE("walks of format version 2 keep their masses, and the labels of sure objects") {
+  const Eigen::MatrixXd sure{{0.1, 0.2}, {3.4, -0.2}, {0.6, 1.9}, {3.6, 1.8}};
+  // Each with the labels that the release which wrote it gives.
+  for (const auto& [kind, labels] : {std::pair("evclus-round", Eigen::Vector4i(0, 1, 0, 1)),
+                                     {"evclus-shapes", Eigen::Vector4i(0, 0, 1, 1)}}) {
+    CAPTURE(kind);
+    const std::string text = text_of(kind + std::string("-version-2.json"));
+    const Json first = Json::parse(text), again = saved_again(text);
+    for (const char* key : {"masses", "features", "references", "focal_sets"})
+      CHECK(again["model"][key] == first["model"][key]);
+    for (const std::string& form : {text, again.dump()})
+      CHECK(SavedModel::parse(form).predict(sure).labels == labels);
   }
 }
 

@@ -111,7 +111,8 @@ TEST_CASE_METHOD(WithUnits, "the largest memberships, and their bounds") {
   succeeds("evclus t.csv -k 3 --belief --top 2 -o top.csv");
   CHECK(read("top.csv").starts_with(
       "name,cluster,top_1_cluster,top_1_membership,top_2_cluster,top_2_membership,ignorance,"
-      "top_membership,outlier,top_1_belief,top_2_belief,top_1_plausibility,top_2_plausibility\n"));
+      "top_membership,outlier,top_1_belief,top_2_belief,top_1_plausibility,top_2_plausibility,"
+      "typicality\n"));
   const Numbers all =
       table("all.csv", {"membership_0..membership_2", "belief_0..plausibility_2", "top_membership"})
           .values;
