@@ -49,7 +49,7 @@ class FuzzyCMeans(SoftClusterer):
     max_iter : int
         For the final run.
     n_init : int
-        Starts, each improved by moving centres.
+        How long the search for a start keeps trying.
     tol : float
         A run ends when the objective falls by less than this fraction.
     random_state : int or NumPy generator, optional

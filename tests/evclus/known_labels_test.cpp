@@ -62,3 +62,16 @@ TEST_CASE("bad known labels are refused", "[evclus]") {
   CHECK_THROWS_WITH(fit(Eigen::Vector4i(0, 1, -1, -1), {{0, 2}, {2, 1}}), says("labels differ"));
   CHECK_THROWS_WITH(fit(Eigen::Vector4i(0, 0, 1, -1), {}, {{0, 1}}), says("known class 0"));
 }
+
+TEST_CASE("classes of any sizes keep their numbers", "[evclus]") {
+  sc::detail::Random random(2);
+  sc::Labels truth(400), known = sc::Labels::Constant(400, -1);
+  MatrixXd X(400, 4);
+  for (int i = 0; i < 400; ++i) {
+    truth[i] = i < 40 ? 0 : i < 120 ? 1 : i < 240 ? 2 : 3;
+    for (int j = 0; j < 4; ++j) X(i, j) = random.uniform() + (j == truth[i] ? 0.9 : 0);
+    if (i % 40 < 3) known[i] = truth[i];
+  }
+  const auto ev = sc::EVCLUS({.n_clusters = 4, .random_state = 0, .known_labels = known}).fit(X);
+  CHECK((ev.labels().array() == truth.array()).count() >= 392);
+}

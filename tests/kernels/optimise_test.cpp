@@ -85,5 +85,6 @@ TEST_CASE("the step shortens only when a step without momentum fails", "[kernel]
   CHECK((control.rate() == 1 && control.momentum() == 0));
   CHECK_FALSE(control.settled_after(false, false));
   CHECK(control.rate() == 0.5);
-  CHECK(control.settled_after(false, true));
+  CHECK_FALSE(control.settled_after(false, true));
+  CHECK(control.settled_after(false, true));  // the second small change in a row
 }

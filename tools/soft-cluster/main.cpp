@@ -174,7 +174,7 @@ Group add_fit(CLI::App* command, Settings& s) {
   fit.option("-k,--clusters", "K|MIN..MAX", s.clusters,
              "A number, or a range to choose from [2..8, growing if need be]");
   fit.option("--seed", "N", s.seed, "The same seed gives the same result [0]");
-  fit.option("--n-init", "N", s.n_init, "Independent starts, of which the best is kept");
+  fit.option("--n-init", "N", s.n_init, "A larger number searches longer for the best clusters");
   fit.option("--max-iter", "N", s.max_iter, "Iterations of each run");
   fit.option("--tol", "X", s.tol, "The relative improvement below which a run ends");
   return fit;

@@ -77,14 +77,28 @@ class Ensemble {
     const Labels all = seeds();
     ask(mixture(few, Covariance::shared, all), SpreadingMember{graph_, all, k_},
         SpreadingMember{local, all, k_});
-    // These votes number their clusters alike, and a consensus that starts from one keeps that.
-    const Labels first = consensus_labels(votes_, weights_, k_, threads_);
+    const Labels first = majority();
     const NeighbourGraph learnt = graph_where_round(
         many, ClusterMoments(transposed(many), weights_, SparseRows(first, k_), false).pooled);
     ask(mixture(few, own_covariance(), first), mixture(many, Covariance::shared, first),
         SpreadingMember{learnt, all, k_});
     weigh(votes_, roles_, {&graph_, &local, &learnt}, threads_);
-    return consensus(std::move(votes_), weights_, k_, threads_);
+    const Labels labels = majority();
+    return {consensus(std::move(votes_), weights_, k_, threads_).votes, labels};
+  }
+
+  /// Of votes that number their clusters alike.
+  Labels majority() const {
+    Labels labels(space_.size());
+    std::vector<double> total;
+    for (Index i = 0; i < labels.size(); ++i) {
+      total.assign(k_, 0);
+      for (const Vote& vote : votes_) {
+        for (const auto& [k, chance] : vote.chances.row(i)) total[k] += vote.weight * chance;
+      }
+      labels[i] = static_cast<int>(place_of_largest(total));
+    }
+    return labels;
   }
 
   Labels seeds() const {

@@ -232,7 +232,7 @@ class Lloyd {
     Index count = 0;
     for (Index i = 0; i < rows_.n; ++i) {  // without a branch, which would often be mispredicted
       transfers_[count] = {i, summed_[i], labels_[i]};
-      count += (summed_[i] != labels_[i]) & (rows_.weights[i] > 0);
+      count += Index{summed_[i] != labels_[i]} * Index{rows_.weights[i] > 0};
     }
     summed_ = labels_;
     const auto listed = std::span(transfers_).first(count);

@@ -17,9 +17,11 @@
 
 namespace soft_clustering::detail {
 
-/// With gaps, an object may be 0 from several references, and is then a copy of none.
+/// Of its nearest reference. With gaps, an object may be 0 from several, and is then a copy of
+/// none.
 inline bool is_copy(std::span<const Neighbour> nearest) {
-  return nearest[0].d == 0 && (nearest.size() == 1 || nearest[1].d > 0);
+  constexpr double rounding = 1e-4;  // of the next distance; a row may have passed through float
+  return nearest.size() == 1 ? nearest[0].d == 0 : nearest[0].d < rounding * nearest[1].d;
 }
 
 class NeighbourPlacer {
