@@ -1,4 +1,4 @@
-// What a scan over K says at default settings, and what it costs.
+// What a scan over K says at default settings. real_scan.py has real data and the cost.
 #include <array>
 #include <cstdio>
 #include <filesystem>
@@ -6,7 +6,6 @@
 
 #include "sections.hpp"
 #include "support/reference.hpp"
-#include "timing.hpp"
 
 namespace benchmarks {
 namespace {
@@ -16,15 +15,9 @@ const sc::CMWFFuzzyCMeans<>& seeded_c_means() {
   return fcm;
 }
 
-Index highest_silhouette(const std::vector<sc::ScanRow>& rows) {
-  return std::max_element(rows.begin(), rows.end(),
-                          [](const auto& a, const auto& b) { return a.silhouette < b.silhouette; })
-      ->n_clusters;
-}
-
 void scan_public_sets() {
   std::puts("The public sets: the K chosen, with ? for no structure and + at the range's edge");
-  std::puts("                   true   EVCLUS 2..12  growing   c-means 2..12  growing");
+  std::puts("                   true   EVCLUS 2..12  2..50     c-means 2..12  2..50  ");
   for (const auto& known : reference::default_ari) {
     const Dataset data = datasets::load(known.name);
     const auto show = [&](const auto& prototype) {
@@ -43,7 +36,7 @@ void scan_public_sets() {
 
 void scan_suite() {
   struct Tally {
-    int sets = 0, by_score = 0, by_silhouette = 0, without_structure = 0;
+    Index sets = 0, by_score = 0, runner_up = 0, without_structure = 0;
   };
   std::array<Tally, 2> tallies;
   const std::filesystem::directory_iterator folder(datasets::public_folder() / "suite");
@@ -55,19 +48,20 @@ void scan_suite() {
     classes.erase(-1);  // noise
     if (classes.size() > 10) continue;
     const MatrixXd x = table.leftCols(table.cols() - 1);
-    const auto found = sc::scan_clusters(sc::EVCLUS({.random_state = 0}), x, 2, 12);
+    const auto found = sc::scan_clusters(sc::EVCLUS({.random_state = 0}), x);
     Tally& tally = tallies[file.filename().string().starts_with("wut") ? 1 : 0];
     tally.sets += 1;
     tally.by_score += found.recommended == std::ssize(classes) ? 1 : 0;
-    tally.by_silhouette += highest_silhouette(found.rows) == std::ssize(classes) ? 1 : 0;
+    tally.runner_up +=
+        std::count(found.runners_up.begin(), found.runners_up.end(), std::ssize(classes));
     tally.without_structure += found.has_structure ? 0 : 1;
   }
-  std::puts("\nEVCLUS over 2..12 on the suite's sets with K <= 10");
-  std::puts("              sets  true K  by the silhouette alone  no structure");
+  std::puts("\nEVCLUS on the suite's sets with K <= 10");
+  std::puts("              sets  true K  as a runner-up  no structure");
   for (const int held_out : {0, 1}) {
     const Tally& tally = tallies[held_out];
-    std::printf("%-13s %4d %7d %24d %13d\n", held_out == 1 ? "wut" : "all but wut", tally.sets,
-                tally.by_score, tally.by_silhouette, tally.without_structure);
+    std::printf("%-13s %4td %7td %15td %13td\n", held_out == 1 ? "wut" : "all but wut", tally.sets,
+                tally.by_score, tally.runner_up, tally.without_structure);
   }
 }
 
@@ -96,42 +90,12 @@ void scan_noise() {
   }
 }
 
-template <class Estimator>
-void show_scan_cost(const MatrixXd& x) {
-  const double fit = seconds(
-                         [&] {
-                           for (Index k = 2; k <= 8; ++k)
-                             Estimator({.n_clusters = k, .random_state = 0}).fit(x);
-                         },
-                         1) /
-                     7;
-  const double whole =
-      seconds([&] { sc::scan_clusters(Estimator({.random_state = 0}), x, 2, 8); }, 1);
-  std::printf(" %9.1f %5.1f", 1e3 * whole, whole / fit);
-}
-
-void scan_cost() {
-  std::puts("\nA scan over 2..8, in milliseconds and in mean fits of those K");
-  std::puts("                           c-means          EVCLUS");
-  Random random(0);
-  for (const auto& [n, d] : {std::pair(150, 4), {500, 2}, {1000, 2}, {1000, 50}, {5000, 10}}) {
-    for (const bool blobs : {true, false}) {
-      const MatrixXd x = blobs ? datasets::blobs(n, d, 4).x : noise_of(n, d, false, random);
-      std::printf("%5d x %2d %-8s", n, d, blobs ? "4 blobs" : "uniform");
-      show_scan_cost<sc::CMWFFuzzyCMeans<>>(x);
-      show_scan_cost<sc::EVCLUS<>>(x);
-      std::puts("");
-    }
-  }
-}
-
 }  // namespace
 
 void scan() {
   scan_public_sets();
   scan_suite();
   scan_noise();
-  scan_cost();
 }
 
 }  // namespace benchmarks

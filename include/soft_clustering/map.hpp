@@ -1,15 +1,13 @@
-// A picture of some objects in two dimensions. Not part of soft_clustering.hpp, because Eigen's
-// eigensolver takes long to compile.
+// A picture of some objects in two dimensions. Not part of soft_clustering.hpp.
 #pragma once
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
 
-#include "soft_clustering/core/random.hpp"
 #include "soft_clustering/dissimilarity/make_objects.hpp"
+#include "soft_clustering/dissimilarity/principal_coordinates.hpp"
 #include "soft_clustering/simd/pack.hpp"
 #include "soft_clustering/simd/panels.hpp"
 
@@ -41,25 +39,16 @@ inline Eigen::MatrixXd relative_squares(Eigen::MatrixXd D, double& unit) {
   return D;
 }
 
-/// Classical scaling of some landmarks, and every object placed by its distances to them (de Silva
-/// and Tenenbaum 2004). For Euclidean distances these are the landmarks' principal components.
-inline ObjectMap principal_coordinates(const Eigen::MatrixXd& squares) {
-  constexpr Index most_landmarks = 300;  // the solver's work is the cube of this
-  constexpr double rounding = 1e-10;     // an eigenvalue below this share of all is 0
-  const Index n = squares.rows(), m = std::min(n, most_landmarks);
-  const std::vector<Index> landmarks = Random(0).spread_sample(n, m);
-  Eigen::MatrixXd products = -0.5 * take_columns(squares, landmarks);
-  products.colwise() -= Eigen::VectorXd(products.rowwise().mean());
-  products.rowwise() -= Eigen::RowVectorXd(take_rows(products, landmarks).colwise().mean());
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(take_rows(products, landmarks));
-  const double total = solver.eigenvalues().cwiseMax(0).sum();
+/// The first two principal coordinates, in units of `unit`.
+inline ObjectMap linear_map(const Objects& objects, double unit, const Threads& threads) {
+  const Index n = objects.size();
+  const PrincipalCoordinates found =
+      principal_coordinates(objects, std::vector<double>(n, 1), 2, threads);
   ObjectMap map{Eigen::MatrixXd::Zero(n, 2)};
-  for (Index axis = 0; axis < std::min<Index>(m, 2); ++axis) {
-    const double variance = solver.eigenvalues()[m - 1 - axis];
-    if (variance <= rounding * total) break;
-    map.points.col(axis) =
-        products.lazyProduct(solver.eigenvectors().col(m - 1 - axis)) / std::sqrt(variance);
-    map.variance_shares[axis] = variance / total;
+  for (Index axis = 0; axis < found.points.cols(); ++axis) {
+    const double variance = found.points.col(axis).squaredNorm() / static_cast<double>(n);
+    map.points.col(axis) = found.points.col(axis) * (found.unit / unit);
+    map.variance_shares[axis] = variance / found.total_variance;
   }
   return map;
 }
@@ -199,7 +188,7 @@ inline ObjectMap draw_map(const MatrixSource<double>& X, Metric metric) {
   const auto objects = make_objects(X, {metric, true, threads});
   const auto resident = objects->subset(all_indices(X.rows()));
   const Eigen::MatrixXd squares = relative_squares(square_matrix(*resident, threads), unit);
-  ObjectMap linear = principal_coordinates(squares);
+  ObjectMap linear = linear_map(*resident, unit, threads);
   linear.neighbours_kept = neighbours_kept(squares, linear.points);
   if (linear.neighbours_kept < true_enough) {
     Eigen::MatrixXd points = NeighbourEmbedding(squares, threads).unfold(linear.points);

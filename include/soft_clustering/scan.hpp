@@ -11,11 +11,9 @@
 
 namespace soft_clustering {
 
-/// Fits X with the options of `prototype` for each K of a range that grows while a larger K may be
-/// better, and says which is best and whether there are clusters at all. The range is cut to the
-/// number of objects, and does not grow if they have no structure. If c-means has to make its
-/// weight crisper for some K, the smaller K are fitted again with it, so that the rows compare.
-/// From 30,000 rows on, only the best K of c-means gets more than 12 iterations on the whole table.
+/// Scores each K of a range on a sample of X, fits the best with the options of `prototype`, and
+/// says whether there are clusters at all. The range is cut to the number of objects. The observer
+/// sees the scoring as one run, with an iteration for each K, and then the fits.
 /// @throws std::invalid_argument unless 2 <= k_min <= k_max, if X has fewer than k_min rows or is
 /// spread over ranks, and as the estimator's `fit` does.
 template <class Estimator>
@@ -37,18 +35,20 @@ ClusterScan<Estimator> scan_clusters(const Estimator& prototype, const MatrixInp
   if constexpr (CMeansEstimator<Estimator>) {
     using Scalar = typename decltype(Estimator::Model::centers)::Scalar;
     return detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
-      detail::CMeansTrials<Estimator> trials(prototype.with_options(options), source, range);
-      return detail::search_range(trials, range);
+      const detail::CMeansTrials<Estimator> trials(prototype.with_options(options), source);
+      return detail::search_range(trials, X.rows(), range);
     });
   } else {
     return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
-      detail::EVCLUSTrials trials(Estimator(options, prototype.gradient()), source, range);
-      return detail::search_range(trials, range);
+      Estimator checked(options, prototype.gradient());
+      detail::EVCLUSInput input(source, options, /*many_fits=*/true);
+      const detail::EVCLUSTrials trials(std::move(checked), input);
+      return detail::search_range(trials, X.rows(), range);
     });
   }
 }
 
-/// The same for exactly the K from k_min to k_max.
+/// The same for exactly the K from k_min to k_max, each of which is fitted.
 /// @throws std::invalid_argument also if X has fewer than k_max rows.
 template <class Estimator>
 ClusterScan<Estimator> scan_clusters(const Estimator& prototype, const MatrixInput auto& X,

@@ -87,7 +87,7 @@ nb::dict common_results(const sc::BaseSoftClusterer<Scalar>& fitted) {
   return results;
 }
 
-/// With k_max and no k_limit, the range does not grow.
+/// With k_max and no k_limit, the range is fixed.
 inline sc::ScanRange range_of(const Parameters& given) {
   const auto optional = [&](const char* name) {
     return given.get<std::optional<Index>>(name, "an integer or None");
@@ -110,13 +110,16 @@ nb::dict scan(const Estimator& prototype, const auto& source, const nb::dict& li
     rows.append(nb::make_tuple(row.n_clusters, row.objective, row.partition_coefficient,
                                row.partition_entropy, row.xie_beni, row.silhouette,
                                row.fuzzy_silhouette, row.collapsed, row.score, row.separation,
-                               row.has_stray_cluster));
+                               row.has_stray_cluster, row.agreement, row.is_fitted));
   }
   nb::dict outcome;
   outcome["rows"] = rows;
   outcome["recommended"] = found.recommended;
   outcome["has_structure"] = found.has_structure;
   outcome["at_edge"] = found.at_edge;
+  nb::list runners_up;
+  for (const Index k : found.runners_up) runners_up.append(k);
+  outcome["runners_up"] = runners_up;
   outcome["best"] = results(std::move(found.best));
   return outcome;
 }

@@ -12,7 +12,11 @@ Estimator = TypeVar("Estimator", bound=SoftClusterer | Pipeline)
 
 
 class ScanRow(NamedTuple):
-    """How good the fit with one K is. ``pandas.DataFrame(scan.rows)`` makes a table of them."""
+    """How good one K is. ``pandas.DataFrame(scan.rows)`` makes a table of them.
+
+    All but `score`, `separation` and `agreement` describe a fit, and are NaN, None or False
+    without one.
+    """
 
     n_clusters: int
     objective: float
@@ -26,9 +30,13 @@ class ScanRow(NamedTuple):
     score: float
     """What ranks the rows. Higher is better."""
     separation: float | None
-    """For EVCLUS: how well the graph of neighbours falls into K groups. Near 1, it does not."""
+    """How many times worse the objects part into one more cluster. Near 1, K means nothing."""
     has_stray_cluster: bool
     """Whether some cluster is only a few far outliers."""
+    agreement: float
+    """The adjusted Rand index of k-means and a clustering of the graph of neighbours."""
+    is_fitted: bool
+    """Whether the estimator was fitted with this K."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,8 @@ class ClusterScan(Generic[Estimator]):
     """False if the objects are no more clumped than evenly spread ones. Then no K means much."""
     at_edge: bool
     """Whether a wider range may have a better K."""
+    runners_up: list[int]
+    """Up to three other K that score nearly as high, the best first."""
 
 
 def scan_clusters(
@@ -55,11 +65,11 @@ def scan_clusters(
     *,
     k_limit: int | None = None,
 ) -> ClusterScan[Estimator]:
-    """Fit X with the parameters of `prototype` for each K from `k_min` to `k_max`.
+    """Score each K from `k_min` on, and fit X with the best and the parameters of `prototype`.
 
-    With `k_limit`, or without `k_max`, the range grows until the best K is well inside it. It
-    ends at the number of objects. In a pipeline, the earlier steps are fitted once, and the last
-    one is scanned.
+    With `k_max` alone, the range ends there and every K is fitted. Otherwise it goes on to
+    `k_limit`, or to 50, if X has structure and enough objects. In a pipeline, the earlier steps
+    are fitted once, and the last one is scanned.
     """
     best: Estimator = clone(prototype)
     given, last = prototype, best

@@ -45,14 +45,17 @@ def test_the_scan(model: Any, X: Any, truth: Any) -> None:
     assert_allclose(scan.rows[1].silhouette, metrics.silhouette_score(X, truth))
     assert scan.has_structure and not scan.at_edge
     assert max(scan.rows, key=lambda row: row.score).n_clusters == 3
-    assert (scan.rows[0].separation is None) != (scan.rows[0].xie_beni is None)
+    assert all(row.is_fitted and row.separation is not None for row in scan.rows)
+    assert scan.rows[1].agreement == 1
     assert not hasattr(model, "labels_")
 
 
 def test_the_scan_s_range_grows(model: Any) -> None:
     noise = np.random.default_rng(0).normal(size=(330, 11))
     X = noise + 20 * np.eye(11).repeat(30, axis=0)
-    assert sc.scan_clusters(model, X).recommended == 11
+    scan = sc.scan_clusters(model, X)
+    assert scan.recommended == 11 and scan.runners_up == []
+    assert [row.n_clusters for row in scan.rows if row.is_fitted] == [11]
     assert sc.scan_clusters(model, X, 2, 4, k_limit=6).rows[-1].n_clusters == 6
     assert not sc.scan_clusters(model, noise).has_structure
 

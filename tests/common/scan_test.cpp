@@ -82,24 +82,6 @@ TEST_CASE("the verdict heeds unequal sizes, and neither units nor unknown pairs"
   const auto scan = sc::scan_clusters(ev, thin, 2, 4);
   CHECK(scan.has_structure);
   CHECK(scan.recommended == 3);
-  CHECK_FALSE(scan.rows[0].separation);
-}
-
-TEST_CASE("the leading axes keep the distances of a flat cloud", "[metrics]") {
-  Random random(0);
-  const MatrixXd x = datasets::normal(70, 3, random) * column({1, 25, 5}).asDiagonal();
-  const MatrixXd d = datasets::distances(x, x);
-  const sc::Metric metric = GENERATE(sc::Metric::euclidean, sc::Metric::precomputed);
-  const sc::detail::StridedSource<double> source(metric == sc::Metric::euclidean ? x : d);
-  const sc::detail::Threads one(1);
-  const auto objects =
-      sc::detail::make_objects(source, {metric, false, one})->part(sc::detail::all_indices(70));
-  at_every_vector_size([&] {
-    const MatrixXd axes = sc::detail::leading_axes(*objects, 2, 8, one);
-    REQUIRE(axes.cols() == 3);
-    CHECK(axes.col(0).norm() > 3 * axes.col(1).norm());
-    CHECK(gap(2 * datasets::distances(axes, axes), d) < 1e-4);
-  });
 }
 
 TEST_CASE("the signs of clumping match their definitions", "[metrics]") {
@@ -108,8 +90,7 @@ TEST_CASE("the signs of clumping match their definitions", "[metrics]") {
   for (int copy = 0; copy < 40; ++copy) values.insert(values.end(), {-0.1, 10.1});
   const MatrixXd x = column(values);
   at_every_vector_size([&] {
-    Random random(0);
-    const sc::detail::Clumping signs = sc::detail::ShortKMeans(x, 2, random).clumping();
+    const auto signs = sc::detail::clumping(x, 2);
     CHECK(signs[0] == Approx(-std::log(2 * 16 + 80 * 0.01)));
     CHECK(signs[1] == Approx(-2 * 0.6 / 82));
   });
@@ -136,30 +117,73 @@ TEST_CASE("far outliers neither choose K nor pass for structure", "[metrics]") {
   CHECK(scan.recommended == 4);
 }
 
-TEST_CASE("a range grows past groups of clusters, and fits each K once", "[metrics]") {
+TEST_CASE("an open range looks past groups of clusters, and fits only the best K", "[metrics]") {
   const Dataset data = groups_of_four(2);
   for_both_scans([&](const auto& prototype) {
     const auto scan = sc::scan_clusters(prototype, data.x, {.k_max = 4});
     CHECK(scan.recommended == 8);
     CHECK_FALSE(scan.at_edge);
-    CHECK(scan.rows.size() == 11);
-    CHECK(sc::scan_clusters(prototype, datasets::blobs(90, 2, 2).x, {.k_max = 4}).rows.size() == 3);
+    CHECK(scan.rows.back().n_clusters == 50);
+    for (const sc::ScanRow& row : scan.rows) {
+      CHECK(row.is_fitted == (row.n_clusters == 8));
+      CHECK(sc::detail::is_nan(row.silhouette) != row.is_fitted);
+      CHECK(row.score ==
+            Approx((1 - 0.5 / row.n_clusters) * row.agreement +
+                   1.5 * std::log(row.n_clusters) * std::log(row.separation.value_or(0))));
+    }
+    CHECK(sc::scan_clusters(prototype, data.x, {.k_max = 4, .k_limit = 8}).at_edge);
     CHECK(sc::scan_clusters(prototype, data.x.topRows(5)).rows.size() == 4);
   });
+}
 
-  Index steps = 0;
-  const auto count = [&](const sc::Progress&) { return ++steps > 0; };
-  const sc::CMWFFuzzyCMeans fcm({.random_state = 0, .observer = count});
-  const Index last = sc::scan_clusters(fcm, data.x, {.k_max = 4}).rows.back().n_clusters;
-  const Index while_growing = std::exchange(steps, 0);
-  sc::scan_clusters(fcm, data.x, 2, last);
-  CHECK(while_growing == steps);
-  CHECK(sc::scan_clusters(fcm, data.x, {.k_max = 4, .k_limit = 8}).at_edge);
+TEST_CASE("rounded and repeated values do not push K up", "[metrics]") {
+  Random random(0);
+  const MatrixXd answers{{1, 2, 4, 5}, {5, 4, 1, 2}, {2, 5, 5, 1}};
+  const MatrixXd survey = datasets::blobs(answers, {200, 200, 200}, GENERATE(0.3, 0.5), random)
+                              .x.array()
+                              .round()
+                              .max(1)
+                              .min(5);
+  const MatrixXd repeated = datasets::blobs(60, 2, 3).x.replicate(10, 1);
+  for_both_scans([&](const auto& prototype) {
+    for (const MatrixXd& x : {survey, repeated}) {
+      const auto scan = sc::scan_clusters(prototype, x);
+      CHECK(scan.recommended == 3);
+      CHECK(scan.has_structure);
+    }
+    CHECK(sc::scan_clusters(prototype, MatrixXd(answers.replicate(50, 1))).recommended == 3);
+  });
+}
+
+TEST_CASE("coin flips have no structure", "[metrics]") {
+  Random random(1);  // the dither draws from 0, and would repeat the flips
+  const MatrixXd coins = uniform_noise(1000, 10, random).array().round();
+  for_both_scans([&](const auto& prototype) {
+    CHECK_FALSE(sc::scan_clusters(prototype, coins).has_structure);
+  });
+}
+
+TEST_CASE("the scores depend on neither the method nor the threads", "[metrics]") {
+  const MatrixXd x = datasets::blobs(150, 3, 3, 0, 4).x;
+  const sc::ScanRange range{.k_max = 4, .k_limit = 9};
+  const auto one = sc::scan_clusters(sc::EVCLUS({.random_state = 0, .n_threads = 1}), x, range);
+  const auto three =
+      sc::scan_clusters(sc::CMWFFuzzyCMeans({.random_state = 1, .n_threads = 3}), x, range);
+  REQUIRE(one.rows.size() == three.rows.size());
+  for (std::size_t r = 0; r < one.rows.size(); ++r) CHECK(one.rows[r].score == three.rows[r].score);
+}
+
+TEST_CASE("a scan names a bad cell by its row in the table", "[metrics]") {
+  MatrixXd x = datasets::blobs(3000, 2, 3).x;
+  x.bottomRows(100).col(1).setConstant(std::numeric_limits<double>::infinity());
+  for_both_scans([&](const auto& prototype) {
+    CHECK_THROWS_WITH(sc::scan_clusters(prototype, x), says("2900"));
+  });
 }
 
 TEST_CASE("EVCLUS counts clusters that the silhouette does not", "[metrics]") {
-  const Dataset data = datasets::spirals(2000, 3, 0.05);
-  const auto scan = sc::scan_clusters(sc::EVCLUS({.random_state = 0}), data.x, 2, 3);
+  const Dataset data = datasets::spirals(2000, 2, 0.05);
+  const auto scan = sc::scan_clusters(sc::EVCLUS({.random_state = 0}), data.x);
   CHECK(scan.rows[0].silhouette < 0.1);
   CHECK(scan.recommended == 2);
   CHECK(scan.has_structure);
@@ -225,11 +249,14 @@ TEST_CASE("a cancelled scan keeps the rows that it has", "[metrics]") {
   CHECK(scan.best.stop_reason() == sc::StopReason::cancelled);
 }
 
-TEST_CASE("a scan prefers a fit that has not collapsed", "[metrics]") {
-  const std::vector<sc::ScanRow> rows{{.n_clusters = 2, .score = 0.3},
-                                      {.n_clusters = 3, .collapsed = true, .score = 0.9},
-                                      {.n_clusters = 4, .score = 0.5}};
-  CHECK(sc::detail::best_row(rows).n_clusters == 4);
+TEST_CASE("the runners-up score nearly as high, and have not collapsed", "[metrics]") {
+  const std::vector<sc::ScanRow> rows{
+      {.n_clusters = 2, .score = 0.85, .separation = 1},
+      {.n_clusters = 3, .collapsed = true, .score = 2, .separation = 1},
+      {.n_clusters = 4, .score = 1, .separation = 1},
+      {.n_clusters = 5, .score = 0.5, .separation = 1},
+      {.n_clusters = 6, .score = 0.9, .separation = 1}};
+  CHECK(sc::detail::runners_up(rows, rows[2]) == std::vector<Index>{6, 2});
 }
 
 TEST_CASE("a scan uses one weight for all K", "[metrics]") {

@@ -38,6 +38,7 @@ struct Point {
 struct ScanTable {
   std::vector<std::string> header{};
   std::vector<std::vector<double>> rows{};
+  std::vector<std::uint64_t> runners_up{};  // the other K that are nearly as good
 };
 
 struct Clustering {

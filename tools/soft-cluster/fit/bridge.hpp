@@ -1,6 +1,7 @@
 // Between the tool's plain types and the library's, for both methods.
 #pragma once
 
+#include <algorithm>
 #include <soft_clustering/metrics/profiles.hpp>
 #include <soft_clustering/scan.hpp>
 
@@ -51,7 +52,7 @@ inline void set_representatives(const std::vector<std::vector<sc::Index>>& lists
   for (const auto& rows : lists) result.representatives.emplace_back(rows.begin(), rows.end());
 }
 
-// A range that the user gave stays as it is, and the default one may grow.
+// A range that the user gave stays as it is, and has a fit for every K.
 inline sc::ScanRange scan_range(const Problem& problem) {
   return problem.k_max ? sc::ScanRange{problem.k_min, *problem.k_max, *problem.k_max}
                        : sc::ScanRange{};
@@ -60,6 +61,8 @@ inline sc::ScanRange scan_range(const Problem& problem) {
 // Only what compares across the rows, which the stresses of EVCLUS do not.
 inline ScanTable to_table(const std::vector<sc::ScanRow>& rows) {
   ScanTable table;
+  const bool all_fitted =
+      std::all_of(rows.begin(), rows.end(), [](const sc::ScanRow& row) { return row.is_fitted; });
   for (const sc::ScanRow& row : rows) {
     table.header.clear();
     std::vector<double>& cells = table.rows.emplace_back();
@@ -68,10 +71,10 @@ inline ScanTable to_table(const std::vector<sc::ScanRow>& rows) {
       cells.push_back(value);
     };
     add("k", static_cast<double>(row.n_clusters));
-    if (!row.xie_beni) {
-      add("score", row.score);
-      add("separation", row.separation.value_or(missing_value));
-    }
+    add("score", row.separation ? row.score : missing_value);
+    add("agreement", row.separation ? row.agreement : missing_value);
+    add("separation", row.separation.value_or(missing_value));
+    if (!all_fitted) continue;
     add("silhouette", row.silhouette);
     add("fuzzy_silhouette", row.fuzzy_silhouette);
     add("partition_coefficient", row.partition_coefficient);
@@ -92,8 +95,13 @@ Fit with_verdict(Fit fit, const sc::ClusterScan<Estimator>& scan) {
   result.scan = to_table(scan.rows);
   result.facts.push_back({"has_structure", scan.has_structure});
   result.facts.push_back({"at_edge", scan.at_edge});
-  result.notes.push_back(concat("Chose ", scan.recommended, " clusters by the highest ",
-                                result.scan.header[1], "; -k sets another number."));
+  result.scan.runners_up.assign(scan.runners_up.begin(), scan.runners_up.end());
+  result.notes.push_back(concat("Chose ", scan.recommended, " clusters; -k sets another number."));
+  if (scan.has_structure && !scan.runners_up.empty()) {
+    std::string list;
+    for (const sc::Index k : scan.runners_up) list += concat(list.empty() ? "" : ", ", k);
+    result.notes.push_back(concat("Nearly as good: ", list, " clusters."));
+  }
   if (!scan.has_structure) {
     result.notes.emplace_back(
         "No structure: the objects are no more clumped than evenly spread ones, so these clusters "

@@ -30,6 +30,7 @@ std::string summary_json(const Dataset& data, const Clustering& result) {
   for (const Fact& fact : result.facts) {
     std::visit([&](const auto& value) { summary[fact.key] = value; }, fact.value);
   }
+  if (!result.scan.rows.empty()) summary["runners_up"] = result.scan.runners_up;
   for (const std::vector<double>& row : result.scan.rows) {
     auto& entry = summary["scan"].emplace_back();
     entry[result.scan.header[0]] = static_cast<std::uint64_t>(row[0]);

@@ -1,6 +1,7 @@
 #include "output/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 
 #include "messages.hpp"
@@ -19,6 +20,19 @@ struct FactText {
   }
   std::string operator()(const auto& value) const { return concat(value); }
 };
+
+// In order of K. A table that has the figures of fits was asked for, and stays whole.
+std::vector<std::vector<double>> best_rows(const ScanTable& scan) {
+  constexpr std::size_t most = 10;
+  auto rows = scan.rows;
+  if (rows.size() <= most || std::count(scan.header.begin(), scan.header.end(), "silhouette") > 0)
+    return rows;
+  std::erase_if(rows, [](const auto& row) { return std::isnan(row[1]); });
+  std::sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a[1] > b[1]; });
+  rows.resize(std::min(rows.size(), most));
+  std::sort(rows.begin(), rows.end());
+  return rows;
+}
 
 }  // namespace
 
@@ -55,7 +69,10 @@ std::string summary_text(const Clustering& result) {
   if (!header.empty()) {
     out << '\n' << std::right << std::setprecision(4);
     print_row(header);
-    for (const auto& row : result.scan.rows) print_row(row);
+    const auto shown = best_rows(result.scan);
+    for (const auto& row : shown) print_row(row);
+    if (shown.size() < result.scan.rows.size())
+      out << "These are the best of " << result.scan.rows.size() << " rows; --json has all.\n";
   }
   if (!result.notes.empty()) out << '\n';
   for (const std::string& note : result.notes) out << note << '\n';

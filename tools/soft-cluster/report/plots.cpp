@@ -185,8 +185,10 @@ std::string scan_plot(const Clustering& result) {
   for (const Point& score : scores) {
     const Point at = axes.pixel(score);
     const bool is_chosen = score.x == static_cast<double>(result.n_clusters());
+    const auto& others = result.scan.runners_up;
+    const bool is_runner_up = std::count(others.begin(), others.end(), std::llround(score.x)) > 0;
     line += concat(at.x, ',', at.y, ' ');
-    dots += cluster_marker(is_chosen ? 5 : 0, at, is_chosen ? 8 : 4, 1,
+    dots += cluster_marker(is_chosen ? 5 : 0, at, is_chosen || is_runner_up ? 8 : 4, 1,
                            concat("K = ", score.x, ": ", rounded(score.y)));
   }
   return axes.draw("number of clusters", result.scan.header[1],

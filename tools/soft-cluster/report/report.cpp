@@ -190,8 +190,9 @@ std::string report_html(const std::string& title, const ReportInput& input) {
         section("Shepard diagram", "Each dot is a pair of objects. A perfect fit lies on the line.",
                 shepard_plot(result));
   }
-  if (!result.scan.rows.empty()) {
-    html += section("Number of clusters", "Higher is better. The cross marks the choice.",
+  if (!result.scan.rows.empty() && !std::isnan(result.scan.rows[0][1])) {
+    html += section("Number of clusters",
+                    "Higher is better. The cross marks the choice, and large dots the runners-up.",
                     scan_plot(result));
   }
   return html + "</main></body></html>\n";

@@ -85,6 +85,18 @@ TEST_CASE_METHOD(Workspace, "the default range grows, and noise is called noise"
   }
 }
 
+TEST_CASE_METHOD(Workspace, "the runners-up of a scan are in the summary and the report") {
+  std::mt19937 engine(2);
+  const auto uniform = [&] { return engine() * 0x1p-32; };
+  std::string nested = "x,y\n";  // three groups of two clusters
+  for (int i = 0; i < 600; ++i)
+    nested += concat(i % 3 * 30 + uniform(), ',', i / 3 % 2 * 1.3 + uniform(), '\n');
+  write("nested.csv", nested);
+  CHECK_THAT(succeeds("fcm nested.csv --report r.html"), says("Nearly as good: "));
+  CHECK_THAT(read("r.html"), says("Nearly as good: "));
+  CHECK_THAT(succeeds("fcm nested.csv --json"), says("\"runners_up\": [\n"));
+}
+
 TEST_CASE_METHOD(WithSample, "the masses of every choice of focal sets sum to 1") {
   const auto [choice, n_sets] = GENERATE(std::pair("simple", 4), std::pair("empty", 5),
                                          std::pair("pairs", 7), std::pair("full", 8));
