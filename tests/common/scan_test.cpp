@@ -117,6 +117,24 @@ TEST_CASE("far outliers neither choose K nor pass for structure", "[metrics]") {
   CHECK(scan.recommended == 4);
 }
 
+TEST_CASE("one remote value hides no clusters", "[metrics]") {
+  MatrixXd x = datasets::blobs(90, 3, 3).x;
+  x(0, 0) = GENERATE(1e12, 1e30);
+  for_both_scans([&](const auto& prototype) {
+    const auto scan = sc::scan_clusters(prototype, x);
+    CHECK(scan.recommended == 3);
+    CHECK(scan.has_structure);
+  });
+}
+
+TEST_CASE("a scan without any known pair finds nothing", "[metrics]") {
+  MatrixXd d = MatrixXd::Constant(30, 30, std::numeric_limits<double>::quiet_NaN());
+  d.diagonal().setZero();
+  const sc::EVCLUS ev(
+      {.metric = sc::Metric::precomputed, .random_state = 0, .allow_missing = true});
+  CHECK_FALSE(sc::scan_clusters(ev, d).has_structure);
+}
+
 TEST_CASE("an open range looks past groups of clusters, and fits only the best K", "[metrics]") {
   const Dataset data = groups_of_four(2);
   for_both_scans([&](const auto& prototype) {

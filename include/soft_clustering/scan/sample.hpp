@@ -43,6 +43,15 @@ class ScanSample {
     const OutlierScores scores = Inliers(nodes, graph, asked, threads).scores(labels);
     std::vector<Index> kept = all_indices(objects->size());
     std::erase_if(kept, [&](Index i) { return scores.typicality[i] < far; });
+    return kept.empty() ? all_indices(objects->size()) : kept;  // none has a known pair
+  }
+
+  /// The objects without those so remote that float would have no digits left for the rest.
+  std::vector<Index> within_reach() const {
+    constexpr double least_weight = 1e-6;  // a thousand times as far as an outlier
+    std::vector<Index> kept = all_indices(objects->size());
+    std::erase_if(kept,
+                  [&](Index i) { return graph.inlier_weight[nodes.node_of[i]] < least_weight; });
     return kept;
   }
 

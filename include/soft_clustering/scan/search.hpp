@@ -115,8 +115,12 @@ template <class Trials>
 auto search_range(const Trials& trials, Index n_objects, const ScanRange& range) {
   const Threads threads(trials.options().n_threads);
   Monitor monitor(trials.options().observer);
-  const std::vector<Index> drawn = ScanSample::draw(n_objects, range.k_limit);
-  const ScanSample sample(trials.objects(drawn), range.k_limit, threads);
+  std::vector<Index> drawn = ScanSample::draw(n_objects, range.k_limit);
+  ScanSample sample(trials.objects(drawn), range.k_limit, threads);
+  if (const std::vector<Index> kept = sample.within_reach(); kept.size() < drawn.size()) {
+    drawn = taken(drawn, kept);
+    sample = ScanSample(trials.objects(drawn), range.k_limit, threads);
+  }
   std::vector<ScanRow> rows = scored_rows(sample, range, monitor, threads);
 
   const std::vector<Index> typical = sample.typical(ranked(rows)[0].n_clusters, threads);
