@@ -1,5 +1,5 @@
-cmake_minimum_required(VERSION 3.22)
-project(soft_clustering VERSION 0.1.0 LANGUAGES CXX
+cmake_minimum_required(VERSION 4.4)
+project(soft_clustering VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Evidential clustering and fuzzy c-means")
 
 option(SOFT_CLUSTERING_OPENMP "Use OpenMP threads where the compiler has them" ON)
@@ -17,7 +17,7 @@ include(cmake/Dependencies.cmake)
 
 add_library(soft_clustering INTERFACE)
 add_library(soft_clustering::soft_clustering ALIAS soft_clustering)
-target_compile_features(soft_clustering INTERFACE cxx_std_20)
+target_compile_features(soft_clustering INTERFACE cxx_std_23)
 target_include_directories(soft_clustering INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -35,6 +35,7 @@ if(PROJECT_IS_TOP_LEVEL)
   # Clang's OpenMP pass takes time quadratic in a file's functions, and has nothing to gain here.
   add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-mllvm -openmp-opt-disable>")
   set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   include(cmake/Reference.cmake)
 endif()

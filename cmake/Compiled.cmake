@@ -8,5 +8,5 @@ function(soft_clustering_add_compiled folder)
   target_compile_definitions(soft_clustering_compiled PUBLIC SOFT_CLUSTERING_COMPILED)
   target_compile_options(soft_clustering_compiled PRIVATE $<$<CONFIG:>:-O2>)
   set_target_properties(soft_clustering_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON
-                        CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
+                        CXX_VISIBILITY_PRESET hidden CXX_SCAN_FOR_MODULES OFF UNITY_BUILD OFF)
 endfunction()

@@ -12,7 +12,7 @@ if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
 else()
   add_library(catch_main STATIC support/main.cpp)
   target_compile_options(catch_main PRIVATE -O0)
-  target_compile_features(catch_main PRIVATE cxx_std_20)  # or it cannot print a std::string_view
+  target_compile_features(catch_main PRIVATE cxx_std_23)  # or it cannot print a std::string_view
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
   target_link_libraries(test_support INTERFACE catch_main)
 endif()

@@ -67,7 +67,7 @@ inline nb::object to_numpy(const std::vector<Index>& indices) {
 
 /// One member of each record, as an array.
 template <class Record, class T>
-nb::object field(const std::vector<Record>& records, T Record::*member) {
+nb::object field(const std::vector<Record>& records, T Record::* member) {
   sc::Vector<T> values(records.size());
   for (Index r = 0; r < values.size(); ++r) values[r] = records[r].*member;
   return to_numpy(std::move(values));

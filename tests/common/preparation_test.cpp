@@ -30,9 +30,7 @@ double total_variance(const MatrixXd& x) {
 }
 
 template <class Values>
-concept Condensable = requires {
-  sc::condensed(std::declval<Values>());
-};
+concept Condensable = requires { sc::condensed(std::declval<Values>()); };
 static_assert(Condensable<std::vector<double>&> && Condensable<std::span<double>> &&
               Condensable<Eigen::Map<Eigen::VectorXd>>);
 static_assert(!Condensable<std::vector<double>> && !Condensable<const Eigen::VectorXd>);

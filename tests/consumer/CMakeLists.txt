@@ -1,5 +1,5 @@
 # Another project that uses the library: installed, or fetched from -DLIBRARY_GIT=<url>.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer CXX)
 
 if(LIBRARY_GIT)

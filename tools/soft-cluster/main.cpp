@@ -51,8 +51,7 @@ struct Group {
   }
   CLI::Option* option(const char* name, const std::string& type, std::string& value,
                       const char* help) const {
-    return parsed(
-        name, type, [&value](const std::string& text) { value = text; }, help);
+    return parsed(name, type, [&value](const std::string& text) { value = text; }, help);
   }
   template <class Number>
   CLI::Option* option(const char* name, const char* type, std::optional<Number>& value,
@@ -88,9 +87,8 @@ struct Group {
   template <class Setting, class Value = bool>
   CLI::Option* flag(const std::string& name, Setting& setting, const char* help,
                     Value value = true) const {
-    return command
-        ->add_flag_callback(
-            name, [&setting, value] { setting = value; }, help)
+    return command->add_flag_callback(
+                      name, [&setting, value] { setting = value; }, help)
         ->group(heading);
   }
   // --NAME and --no-NAME; returns the first.

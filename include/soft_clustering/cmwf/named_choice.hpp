@@ -38,8 +38,7 @@ Variant alternative_named(const char* what, const std::array<std::string_view, C
                           std::string_view name) {
   const auto all = []<std::size_t... Place>(std::index_sequence<Place...>) {
     return std::array{Variant(std::in_place_index<Place>)...};
-  }
-  (std::make_index_sequence<Count>());
+  }(std::make_index_sequence<Count>());
   return all[place_of_name(what, names, name)];
 }
 

@@ -14,9 +14,7 @@ namespace soft_clustering {
 
 /// A CMWFFuzzyCMeans of any weight, scalar type and geometry.
 template <class Estimator>
-concept CMeansEstimator = requires(const Estimator& estimator) {
-  estimator.model().shapes;
-};
+concept CMeansEstimator = requires(const Estimator& estimator) { estimator.model().shapes; };
 
 namespace detail {
 

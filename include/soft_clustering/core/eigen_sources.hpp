@@ -13,9 +13,7 @@ template <class Derived>
 void accept_dense(const Eigen::DenseBase<Derived>&);
 
 template <class Input>
-concept EigenDense = requires(const Input& input) {
-  accept_dense(input);
-};
+concept EigenDense = requires(const Input& input) { accept_dense(input); };
 
 /// Eigen's DirectAccessBit does not tell: a selection of rows has it, but no data().
 template <class Input>
@@ -27,23 +25,19 @@ concept DenseInMemory = EigenDense<Input> && requires(const Input& input) {
 /// A matrix or an array, as opposed to a view of one.
 template <class Input>
 concept OwnsEntries = std::is_base_of_v<typename Input::PlainObject, Input> ||
-    !std::is_trivially_destructible_v<Input>;
+                      !std::is_trivially_destructible_v<Input>;
 
 /// Known by its members, so that Eigen's sparse module need not be included.
 template <class Input>
-concept EigenSparse = requires(const Input& input) {
-  input.pruned();
-};
+concept EigenSparse = requires(const Input& input) { input.pruned(); };
 
 /// A triangular, self-adjoint or diagonal view.
 template <class Input>
-concept EigenStructured = requires(const Input& input) {
-  input.toDenseMatrix();
-};
+concept EigenStructured = requires(const Input& input) { input.toDenseMatrix(); };
 
 template <class Input>
 concept EigenInput = std::is_arithmetic_v<typename Input::Scalar> &&
-    (EigenDense<Input> || EigenSparse<Input> || EigenStructured<Input>);
+                     (EigenDense<Input> || EigenSparse<Input> || EigenStructured<Input>);
 
 /// Entry (r, c) is data[r row_stride + c col_stride].
 template <class Element>

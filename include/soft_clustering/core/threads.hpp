@@ -74,9 +74,7 @@ class Threads {
 #endif
   }
 
-  int size() const {
-    return size_;
-  }
+  int size() const { return size_; }
 
   /// If tasks throw, the caller gets the exception of the first of them.
   void run(Index n, Index count, const std::function<void(const Task&)>& body) const {

@@ -13,11 +13,10 @@ namespace soft_clustering {
 /// Built from the focal sets, it maps masses M (n x sets) to W = M Ξ. Ξ is symmetric, and Ξ_AB is
 /// how far the sets A and B contradict each other, from 0 to 1. The conflict is then κ = M Wᵀ.
 template <class C>
-concept ConflictPolicy = std::is_constructible_v < C,
-        const std::vector<FocalSet>
-& > &&requires(const C& conflict, const Eigen::MatrixXd& masses) {
-  { conflict(masses) } -> std::convertible_to<Eigen::MatrixXd>;
-};
+concept ConflictPolicy = std::is_constructible_v<C, const std::vector<FocalSet>&> &&
+                         requires(const C& conflict, const Eigen::MatrixXd& masses) {
+                           { conflict(masses) } -> std::convertible_to<Eigen::MatrixXd>;
+                         };
 
 /// Dempster's conflict: Ξ_AB is 1 if A and B are disjoint, and otherwise 0.
 class ClosedFormConflict {

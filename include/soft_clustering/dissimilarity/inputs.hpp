@@ -126,7 +126,8 @@ auto condensed(const Values& values) {
 
 /// A temporary that owns its entries would be gone before they are read: give it a name first.
 template <class Values>
-requires(!detail::is_view<Values>) void condensed(const Values&& values) = delete;
+  requires(!detail::is_view<Values>)
+void condensed(const Values&& values) = delete;
 
 /// Two objects and their dissimilarity.
 struct Pair {

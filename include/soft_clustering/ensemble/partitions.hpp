@@ -46,8 +46,8 @@ class Partitions {
   /// it leaves out.
   /// @throws std::invalid_argument for another row, or another n than the first one has.
   template <detail::EigenDense Memberships>
-  requires std::is_floating_point_v<typename Memberships::Scalar> Partitions& add(
-      const Memberships& memberships) {
+    requires std::is_floating_point_v<typename Memberships::Scalar>
+  Partitions& add(const Memberships& memberships) {
     return add_memberships(memberships.template cast<double>());
   }
 

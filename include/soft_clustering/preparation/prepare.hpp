@@ -112,7 +112,7 @@ inline Eigen::MatrixXd restore(const Eigen::MatrixXd& rows, const ModelColumns& 
         if (rows(i, first[j] + c) > rows(i, first[j] + nearest)) nearest = c;
       }
       out(i, j) = columns.n_categories(j) > 0 && !detail::is_nan(x) ? static_cast<double>(nearest)
-                  : columns.mean.empty()                            ? x
+                  : columns.mean.empty() ? x
                                          : x * columns.scale[j] + columns.mean[j];
     }
   }

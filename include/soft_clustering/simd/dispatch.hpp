@@ -50,8 +50,8 @@ template <class Kernel, class... Args>
 #ifdef __clang__
 [[clang::min_vector_width(512)]]  // most AVX-512 -march flags would have it split each vector
 #endif
-[[gnu::noinline, gnu::target("avx512f,avx512dq,avx512vl,avx2,fma")]] auto
-run_avx512(const Args&... args) {
+[[gnu::noinline,
+  gnu::target("avx512f,avx512dq,avx512vl,avx2,fma")]] auto run_avx512(const Args&... args) {
   return Kernel::template run<64>(args...);
 }
 #endif

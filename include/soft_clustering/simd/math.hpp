@@ -57,7 +57,7 @@ struct Exp2Series {
   static constexpr auto coefficients = [] {
     double c[12] = {std::numbers::ln2};
     for (int i = 1; i < 12; ++i) c[i] = c[i - 1] * std::numbers::ln2 / (i + 1);
-    return economised < T, sizeof(T) == 8 ? 9 : 5 > (c, -0.5, 0.5);
+    return economised<T, sizeof(T) == 8 ? 9 : 5>(c, -0.5, 0.5);
   }();
 };
 
@@ -67,7 +67,7 @@ struct Log2Series {
   static constexpr auto coefficients = [] {
     double c[12] = {};
     for (int i = 0; i < 12; ++i) c[i] = 2 * std::numbers::log2e / (2 * i + 1);
-    return economised < T, sizeof(T) == 8 ? 7 : 4 > (c, 0, 0.04);
+    return economised<T, sizeof(T) == 8 ? 7 : 4>(c, 0, 0.04);
   }();
 };
 

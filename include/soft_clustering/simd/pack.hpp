@@ -134,12 +134,8 @@ struct Pack {
   SOFT_CLUSTERING_OPERATOR(|)
 #undef SOFT_CLUSTERING_OPERATOR
 
-  SOFT_CLUSTERING_INLINE Pack operator<<(int count) const {
-    return {lo << count, hi << count};
-  }
-  SOFT_CLUSTERING_INLINE Pack operator>>(int count) const {
-    return {lo >> count, hi >> count};
-  }
+  SOFT_CLUSTERING_INLINE Pack operator<<(int count) const { return {lo << count, hi << count}; }
+  SOFT_CLUSTERING_INLINE Pack operator>>(int count) const { return {lo >> count, hi >> count}; }
 
   /// a * b + c, as one expression so that Clang fuses it too.
   SOFT_CLUSTERING_INLINE friend Pack mul_add(const Pack& a, const Pack& b, const Pack& c) {

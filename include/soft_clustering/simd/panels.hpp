@@ -60,7 +60,8 @@ class Panels {
   Panels(Index rows, Index cols)
       : count_(ceil_div(rows, panel_rows<T>)),
         cols_(cols),
-        data_(static_cast<T*>(::operator new(count_* cols* panel_rows<T> * sizeof(T), alignment))) {
+        data_(
+            static_cast<T*>(::operator new(count_ * cols * panel_rows<T> * sizeof(T), alignment))) {
     prefer_huge_pages(data(), size() * sizeof(T));
   }
 

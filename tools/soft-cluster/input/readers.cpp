@@ -54,7 +54,7 @@ Dataset read_text(std::string_view bytes, InputOptions options) {
 
 Bytes load_file(const std::string& path, const Limit& limit) {
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
-  struct stat status {};
+  struct stat status{};
   if (descriptor < 0 || fstat(descriptor, &status) != 0) throw InputError(std::strerror(errno));
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(descriptor, "rb"), gzclose);
   const bool is_regular = S_ISREG(status.st_mode) && status.st_size > 0 && path != "-";

@@ -186,9 +186,8 @@ double Dataset::dissimilarity(std::size_t i, std::size_t j) const {
 
 std::unique_ptr<sc::MatrixSource<double>> dissimilarity_source(const Dataset& data) {
   // Flattened, because a call for each pair would take longer than the fit.
-  const auto look_up = [&data](sc::Index i, sc::Index j) __attribute__((flatten)) {
-    return data.dissimilarity(i, j);
-  };
+  const auto look_up = [&data](sc::Index i, sc::Index j)
+                           __attribute__((flatten)) { return data.dissimilarity(i, j); };
   return std::make_unique<sc::Pairwise<decltype(look_up)>>(data.n_objects, look_up, false);
 }
 

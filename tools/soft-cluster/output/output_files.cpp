@@ -72,7 +72,7 @@ std::optional<int> descriptor_of(const fs::path& place) {
 
 // The owner, group and permissions of the file that it replaces, as far as we may give them.
 void inherit(int draft, const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
     const mode_t mask = umask(0);
     umask(mask);

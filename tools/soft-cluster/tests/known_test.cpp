@@ -8,8 +8,9 @@ namespace {
 std::string table_with(const std::array<std::string, 3>& classes) {
   std::string csv = "name,x,y,seen\nblank,,,\n";
   for (int i = 0; i < 30; ++i) {
-    csv += "r" + std::to_string(i) + ',' + std::to_string(i / 10 * 20 + i % 10 * 0.31) + ',' +
-           std::to_string(i * 7 % 10 * 0.29) + ',' + (i % 10 == 0 ? classes[i / 10] : "") + '\n';
+    const int group = i / 10;
+    csv += "r" + std::to_string(i) + ',' + std::to_string(group * 20 + i % 10 * 0.31) + ',' +
+           std::to_string(i * 7 % 10 * 0.29) + ',' + (i % 10 == 0 ? classes[group] : "") + '\n';
   }
   return csv;
 }

@@ -156,13 +156,13 @@ TEST_CASE_METHOD(WithUnits, "the report explains the clusters, and stays light")
 
 TEST_CASE_METHOD(Workspace,
                  "the report names the columns under curves, and whole rows as typical") {
-  std::string table = "gene,dawn,<noon>,dusk,night\ngapped,1,,3,\n";
+  std::string genes = "gene,dawn,<noon>,dusk,night\ngapped,1,,3,\n";
   for (int i = 0; i < 20; ++i) {
     const double slope = i % 2 == 0 ? 1 : -1, wiggle = 0.02 * (i - 9.5);
-    table += concat('g', i, ',', slope + wiggle, ',', 2 * slope - wiggle, ',', 3 * slope, ',',
+    genes += concat('g', i, ',', slope + wiggle, ',', 2 * slope - wiggle, ',', 3 * slope, ',',
                     4 * slope + wiggle, '\n');
   }
-  write("t.csv", table);
+  write("t.csv", genes);
   for (const std::string method : {"fcm", "evclus"}) {
     const std::string json = succeeds(method + " t.csv -k 2 --report r.html --json");
     CHECK_THAT(json.substr(json.find("representatives")), !says("gapped"));

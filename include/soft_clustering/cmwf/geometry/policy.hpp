@@ -79,19 +79,20 @@ using Rows = typename MatrixSource<T>::Block;
 /// A geometry of c-means in the scalar type T. geometry::MeanCenters has every member but
 /// `measure`, and says what each does. All are called from several threads at once.
 template <class G, class T = double>
-concept GeometryPolicy = std::copy_constructible<G> &&
+concept GeometryPolicy =
+    std::copy_constructible<G> &&
     requires(const G& policy, geometry::Prototypes<T>& prototypes, const geometry::Block<T>& block,
              geometry::Rows<T> rows, std::span<double> sums, const geometry::TableSummary& table) {
-  policy.measure(prototypes, block);
-  { policy.traits() } -> std::same_as<geometry::Traits>;
-  { policy.template prepare<T>(rows) } -> std::same_as<std::optional<Index>>;
-  { policy.noise_cost(1.0) } -> std::convertible_to<double>;
-  { policy.n_sums(Index(), Index(), false) } -> std::convertible_to<Index>;
-  policy.add_sums(prototypes, block, sums);
-  { policy.update(Index(), sums, table, prototypes) } -> std::same_as<bool>;
-  { policy.penalty(prototypes, table) } -> std::convertible_to<double>;
-  { policy.shape_size(Index()) } -> std::convertible_to<Index>;
-};
+      policy.measure(prototypes, block);
+      { policy.traits() } -> std::same_as<geometry::Traits>;
+      { policy.template prepare<T>(rows) } -> std::same_as<std::optional<Index>>;
+      { policy.noise_cost(1.0) } -> std::convertible_to<double>;
+      { policy.n_sums(Index(), Index(), false) } -> std::convertible_to<Index>;
+      policy.add_sums(prototypes, block, sums);
+      { policy.update(Index(), sums, table, prototypes) } -> std::same_as<bool>;
+      { policy.penalty(prototypes, table) } -> std::convertible_to<double>;
+      { policy.shape_size(Index()) } -> std::convertible_to<Index>;
+    };
 
 /// The name under which a geometry is chosen and saved. Specialise it to save one of your own.
 template <class Geometry>

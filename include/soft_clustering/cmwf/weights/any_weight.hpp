@@ -54,7 +54,8 @@ class AnyWeight {
 
   /// Holds a copy. Of a user's weight it keeps `value`, `derivative` and any `crisper`.
   template <class W>
-  requires(!std::same_as<W, AnyWeight> && WeightFunction<W>) explicit AnyWeight(const W& weight) {
+    requires(!std::same_as<W, AnyWeight> && WeightFunction<W>)
+  explicit AnyWeight(const W& weight) {
     if constexpr (detail::AlternativeOf<W, Choice>) {
       choice_ = weight;
     } else {

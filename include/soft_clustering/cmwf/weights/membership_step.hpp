@@ -21,7 +21,7 @@ template <class T, WeightFunction W>
 MembershipStep<T> make_step(W weight) {  // NOLINT(performance-unnecessary-value-param)
   if constexpr (requires { weight.template membership_step<T>(); }) {
     return weight.template membership_step<T>();
-  } else if constexpr (requires(PointLanes<simd::Pack<T, 16>> & points) { weight.solve(points); }) {
+  } else if constexpr (requires(PointLanes<simd::Pack<T, 16>>& points) { weight.solve(points); }) {
     return
         [weight](const StepBlock<T>& block) { return simd::dispatch<SolveBlock>(weight, block); };
   } else {

@@ -27,15 +27,11 @@ concept HasCrispLimit = requires(const W& weight) {
 
 /// A family whose one parameter is called m.
 template <class W>
-concept HasM = requires(const W& weight) {
-  weight.m();
-};
+concept HasM = requires(const W& weight) { weight.m(); };
 
 /// A family whose one parameter is called β.
 template <class W>
-concept HasBeta = requires(const W& weight) {
-  weight.beta();
-};
+concept HasBeta = requires(const W& weight) { weight.beta(); };
 
 /// The name under which a weight is chosen and saved. Specialise it to save a weight of your own;
 /// if that has a member m() or beta(), it is saved too, and given to the constructor on loading.

@@ -12,10 +12,12 @@ namespace soft_clustering {
 /// It may be called from several threads at once.
 template <class G, class C>
 concept GradientPolicy = std::copy_constructible<G> &&
-    requires(const G& policy, Stress& stress, const C& conflict, const Eigen::MatrixXd& masses,
-             Eigen::MatrixXd& gradient) {
-  { policy(stress, conflict, masses, gradient) } -> std::convertible_to<double>;
-};
+                         requires(const G& policy, Stress& stress, const C& conflict,
+                                  const Eigen::MatrixXd& masses, Eigen::MatrixXd& gradient) {
+                           {
+                             policy(stress, conflict, masses, gradient)
+                           } -> std::convertible_to<double>;
+                         };
 
 /// The stress of Denœux and Masson (2004), J = Σ_{i<j} G_ij² / C with G = M Ξ Mᵀ - Δ, and its
 /// gradient ∂J/∂M = (2 / C) G M Ξ.
