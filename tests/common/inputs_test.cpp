@@ -3,6 +3,7 @@
 #include <Eigen/SparseCore>
 #include <complex>
 
+#include "soft_clustering/core/sparse_rows.hpp"
 #include "support/estimators.hpp"
 
 namespace {
@@ -69,4 +70,29 @@ TEST_CASE("a sparse matrix is an input", "[contract]") {
         0);
   CHECK(gap(make<sc::CMWFFuzzyCMeans<>>(2).fit(by_columns).centers(),
             make<sc::CMWFFuzzyCMeans<>>(2).fit(x).centers()) == 0);
+}
+
+TEST_CASE("a source hands over its entries by rows", "[contract]") {
+  using sc::detail::SparseRows;
+  const auto densely = [](const SparseRows& rows) {
+    MatrixXd all = MatrixXd::Zero(rows.rows(), rows.cols());
+    for (Index i = 0; i < rows.rows(); ++i) {
+      for (const auto& [j, value] : rows.row(i)) all(i, j) += value;
+    }
+    return all;
+  };
+  const MatrixXd x = datasets::blobs(40, 5, 2).x.cwiseMax(0).cast<float>().cast<double>();
+  const auto check = [&](const auto& input, bool is_sparse) {
+    sc::detail::with_source<float>(input, [&](const sc::MatrixSource<float>& source) {
+      const sc::detail::CastSource<double, float> wide(source);
+      const sc::detail::RowWindow<double> window(wide, 7, 9);
+      CHECK(window.is_sparse() == is_sparse);
+      CHECK(SparseRows(source).n_entries() == (x.array() != 0).count());
+      CHECK(gap(densely(SparseRows(source)), x) == 0);
+      CHECK(gap(densely(SparseRows(window)), x.middleRows(7, 9)) == 0);
+    });
+  };
+  check(x, false);
+  check(Eigen::SparseMatrix<double>(x.sparseView()), true);
+  check(Eigen::SparseMatrix<double, Eigen::RowMajor>(x.sparseView()), true);
 }

@@ -114,23 +114,34 @@ class SparseSource : public MatrixSource<Scalar> {
 
   Index rows() const override { return layout_.rows; }
   Index cols() const override { return layout_.cols; }
+  bool is_sparse() const override { return true; }
 
   void copy_block(Index row, Index col, typename MatrixSource<Scalar>::Block out) const override {
     out.setZero();
+    visit_block(row, col, out.rows(), out.cols(),
+                [&](Index i, Index j, Scalar value) { out(i - row, j - col) = value; });
+  }
+
+  void visit_entries(Index row, Index count,
+                     const MatrixSource<Scalar>::EntryVisitor& visit) const override {
+    visit_block(row, 0, count, cols(), visit);
+  }
+
+ private:
+  void visit_block(Index row, Index col, Index height, Index width, const auto& visit) const {
     const bool by_rows = layout_.by_rows;
-    const Index first = by_rows ? col : row;
-    const Index last = first + (by_rows ? out.cols() : out.rows());
-    for (Index line = 0; line < (by_rows ? out.rows() : out.cols()); ++line) {
-      const std::span<const Position> filled = layout_.line((by_rows ? row : col) + line);
+    const Index first = by_rows ? col : row, last = first + (by_rows ? width : height);
+    const Index first_line = by_rows ? row : col;
+    for (Index line = first_line; line < first_line + (by_rows ? height : width); ++line) {
+      const std::span<const Position> filled = layout_.line(line);
       auto at = std::lower_bound(filled.begin(), filled.end(), first);
       for (; at != filled.end() && *at < last; ++at) {
-        Scalar& cell = by_rows ? out(line, *at - first) : out(*at - first, line);
-        cell = static_cast<Scalar>(layout_.values[&*at - layout_.positions]);
+        const auto value = static_cast<Scalar>(layout_.values[&*at - layout_.positions]);
+        visit(by_rows ? line : *at, by_rows ? *at : line, value);
       }
     }
   }
 
- private:
   SparseLayout<Element, Position> layout_;
 };
 

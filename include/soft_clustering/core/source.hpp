@@ -25,6 +25,7 @@ class CastSource : public MatrixSource<Scalar> {
 
   Index rows() const override { return source_.rows(); }
   Index cols() const override { return source_.cols(); }
+  bool is_sparse() const override { return source_.is_sparse(); }
   bool is_pairwise() const override { return source_.is_pairwise(); }
   bool is_costly() const override { return source_.is_costly(); }
   const Collective& collective() const override { return source_.collective(); }
@@ -33,6 +34,13 @@ class CastSource : public MatrixSource<Scalar> {
     Matrix<Other> block(out.rows(), out.cols());
     source_.copy_block(row, col, as_block(block.data(), out.rows(), out.cols(), out.rows()));
     out = block.template cast<Scalar>();
+  }
+
+  void visit_entries(Index row, Index count,
+                     const MatrixSource<Scalar>::EntryVisitor& visit) const override {
+    source_.visit_entries(row, count, [&](Index i, Index j, Other value) {
+      visit(i, j, static_cast<Scalar>(value));
+    });
   }
 
  private:
@@ -48,9 +56,16 @@ class RowWindow : public MatrixSource<Scalar> {
 
   Index rows() const override { return count_; }
   Index cols() const override { return source_.cols(); }
+  bool is_sparse() const override { return source_.is_sparse(); }
 
   void copy_block(Index row, Index col, typename MatrixSource<Scalar>::Block out) const override {
     source_.copy_block(first_ + row, col, out);
+  }
+
+  void visit_entries(Index row, Index count,
+                     const MatrixSource<Scalar>::EntryVisitor& visit) const override {
+    source_.visit_entries(first_ + row, count,
+                          [&](Index i, Index j, Scalar value) { visit(i - first_, j, value); });
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "soft_clustering/core/matrix_source.hpp"
 #include "soft_clustering/core/vectors.hpp"
 
 namespace soft_clustering::detail {
@@ -29,6 +30,27 @@ class SparseRows {
     }
   }
 
+  /// The stored entries of a source, by ascending column. They include stored zeros and NaN.
+  template <class Scalar>
+  explicit SparseRows(const MatrixSource<Scalar>& source)
+      : cols_(source.cols()), first_(source.rows() + 1) {
+    source.visit_entries(0, rows(), [&](Index i, Index j, Scalar) {
+      if (i < 0 || i >= rows() || j < 0 || j >= cols_) {
+        refuse("the entry at row ", i, ", column ", j, " lies outside the matrix");
+      }
+      ++first_[i + 1];
+    });
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    entries_.resize(first_.back());
+    std::vector<Index> next = first_;
+    source.visit_entries(0, rows(), [&](Index i, Index j, Scalar value) {
+      if (next[i] > first_[i] && entries_[next[i] - 1].column >= j) {
+        refuse("row ", i, " of the sparse matrix has column ", j, " twice or out of order");
+      }
+      entries_[next[i]++] = {j, value};
+    });
+  }
+
   void add(Index column, double value) {
     assert(column >= 0 && column < cols_);
     entries_.push_back({column, value});
@@ -43,6 +65,10 @@ class SparseRows {
   Index cols() const { return cols_; }
   Index n_entries() const { return std::ssize(entries_); }
   std::span<const Entry> row(Index i) const {
+    assert(i >= 0 && i < rows());
+    return {entries_.data() + first_[i], entries_.data() + first_[i + 1]};
+  }
+  std::span<Entry> row(Index i) {
     assert(i >= 0 && i < rows());
     return {entries_.data() + first_[i], entries_.data() + first_[i + 1]};
   }
