@@ -12,6 +12,10 @@ option(SOFT_CLUSTERING_INSTALL "Install the package" ${PROJECT_IS_TOP_LEVEL})
 set(SOFT_CLUSTERING_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data"
     CACHE PATH "Folder of the public data sets, for the tests and benchmarks")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "soft_clustering needs GCC 16, and found ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 

@@ -1,5 +1,6 @@
-# What building the library, the tool and the tests needs on Debian or Ubuntu.
-build_packages="g++ cmake make git ca-certificates libeigen3-dev liblbfgspp-dev catch2 libcli11-dev
+# What building the library, the tool and the tests needs on Debian or Ubuntu, besides GCC 16 and
+# CMake 4.4, which are newer than their packages.
+build_packages="make git ca-certificates libeigen3-dev liblbfgspp-dev catch2 libcli11-dev
   nlohmann-json3-dev libfast-float-dev zlib1g-dev"
 
 # Installs those of the named packages that are missing.

@@ -1,7 +1,14 @@
 find_package(Catch2 QUIET)
 if(NOT Catch2_FOUND)
-  soft_clustering_fetch_headers(Catch2 Catch2::Catch2 https://github.com/catchorg/Catch2.git
-                                v2.13.10 single_include)
+  set(SOFT_CLUSTERING_Catch2_GIT https://github.com/catchorg/Catch2.git
+      CACHE STRING "Where to fetch Catch2")
+  set(Catch2_VERSION 3.16.1)
+  FetchContent_Declare(Catch2 GIT_REPOSITORY "${SOFT_CLUSTERING_Catch2_GIT}"
+                       GIT_TAG v${Catch2_VERSION} GIT_SHALLOW ON SYSTEM EXCLUDE_FROM_ALL)
+  block()
+    set(CMAKE_CXX_STANDARD 23)  # or it cannot print a std::string_view
+    FetchContent_MakeAvailable(Catch2)
+  endblock()
 endif()
 
 # Catch2, its main and tests/support, for every test program.

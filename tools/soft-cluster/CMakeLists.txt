@@ -1,13 +1,13 @@
 find_package(CLI11 QUIET)
 if(NOT TARGET CLI11::CLI11)
-  soft_clustering_fetch_headers(CLI11 CLI11::CLI11 https://github.com/CLIUtils/CLI11.git v2.1.2
+  soft_clustering_fetch_headers(CLI11 CLI11::CLI11 https://github.com/CLIUtils/CLI11.git v2.7.2
                                 include)
 endif()
 soft_clustering_find_json()
 find_package(FastFloat QUIET)
 if(NOT TARGET FastFloat::fast_float)
   soft_clustering_fetch_headers(FastFloat FastFloat::fast_float
-                                https://github.com/fastfloat/fast_float.git v3.9.0 include)
+                                https://github.com/fastfloat/fast_float.git v9.0.2 include)
 endif()
 find_package(Iconv REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -4,6 +4,7 @@
 #include "soft_clustering/evclus/fit.hpp"
 #include "soft_clustering/evclus/shepard.hpp"
 
+// NOLINTBEGIN(misc-definitions-in-headers): they are inline, or else one source includes this
 namespace soft_clustering::detail {
 
 SOFT_CLUSTERING_ENGINE EVCLUSResult fit_evclus(EVCLUSInput& input, const EVCLUSOptions& options,
@@ -49,3 +50,4 @@ SOFT_CLUSTERING_ENGINE PairList sample_pairs(const MatrixSource<double>& X,
 }
 
 }  // namespace soft_clustering::detail
+// NOLINTEND(misc-definitions-in-headers)

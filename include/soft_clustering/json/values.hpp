@@ -16,9 +16,6 @@ namespace soft_clustering::detail {
 using Json = nlohmann::json;
 
 /// For each type of model: kind(), which tells it from the others, n_columns, write and read.
-///
-/// A reader assigns the members one by one. GCC 12 destroys a member of nested braces twice if a
-/// later initialiser throws.
 template <class Model>
 struct ModelFormat;
 

@@ -6,6 +6,7 @@
 #include "soft_clustering/dissimilarity/make_objects.hpp"
 #include "soft_clustering/evclus/extend/placer.hpp"
 
+// NOLINTBEGIN(misc-definitions-in-headers): they are inline, or else one source includes this
 namespace soft_clustering {
 
 SOFT_CLUSTERING_ENGINE void EVCLUSModel::check() const {
@@ -114,3 +115,4 @@ SOFT_CLUSTERING_ENGINE std::unique_ptr<Extender> make_extender(
 
 }  // namespace detail
 }  // namespace soft_clustering
+// NOLINTEND(misc-definitions-in-headers)

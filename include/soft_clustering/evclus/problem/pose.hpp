@@ -42,6 +42,7 @@ inline std::unique_ptr<Problem> pose_by_votes(const EVCLUSInput& input, MassCont
   const Links links = input.links_and_classes(context.options);
   const Reconciler reconcile(links, input.n_objects());
   std::vector<Vote> votes;
+  votes.reserve(members.size());
   for (const SparseRows& chances : members)
     votes.push_back({reconcile(chances), 1 / static_cast<double>(members.size())});
   const std::vector<double> sizes(input.n_objects(), 1);
