@@ -5,8 +5,8 @@ target_compile_definitions(benchmark_support INTERFACE
   SOFT_CLUSTERING_DATA_DIR="${SOFT_CLUSTERING_DATA_DIR}")
 
 # One translation unit, so that the library is instantiated once.
-add_executable(benchmark kernels.cpp main.cpp many_clusters.cpp new_rows.cpp one_fit.cpp
-               quality.cpp scale.cpp scan.cpp sweep.cpp table2.cpp)
+add_executable(benchmark features.cpp kernels.cpp main.cpp many_clusters.cpp quality.cpp scale.cpp
+               scan.cpp table2.cpp)
 target_link_libraries(benchmark PRIVATE benchmark_support)
 set_target_properties(benchmark PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

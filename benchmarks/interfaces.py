@@ -1,6 +1,8 @@
-"""Each feature through Python and through the tool, over a plain fit and over each other.
+"""Each feature through C++, Python and the tool, on a small, a tall and a wide real table.
 
-Run as `interfaces.py TOOL`. The tool's time is that of its whole process, on a .npy file.
+    interfaces.py BENCHMARK TOOL FOLDER
+
+The tool's time is that of its whole process, on a .npy file unless the line names another kind.
 """
 
 import contextlib
@@ -9,182 +11,102 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
-from scipy.spatial.distance import pdist, squareform
+import pandas as pd
+from scipy import io, sparse
 
 import soft_cluster
-from contenders import Array, Labels
-from soft_cluster import EVCLUS, FuzzyCMeans, PairList, scan_clusters
+from contenders import Array, Labels, best_time
+from real_c_means import load
+from real_evclus import show
+from soft_cluster import EVCLUS, FuzzyCMeans, Partitions, scan_clusters
 
-Work = Callable[[], object]
+SETS = ["tables-dermatology", "tables-drybean", "images-mnist"]
+KNOWN_EVERY, GAP_EVERY = 20, 7  # as in features.cpp
 
-
-def seconds(work: Work) -> float:
-    """The best of as many runs as fit in a third of a second, and at least one."""
-    best, begin = np.inf, time.perf_counter()
-    while (start := time.perf_counter()) < begin + 0.3:
-        work()
-        best = min(best, time.perf_counter() - start)
-    return best
+# For each feature, the work in Python and the tool's arguments, if there is such a thing.
+Features = dict[str, tuple[Callable[[], object] | None, str]]
 
 
-class Table:
-    """Its first line is the plain fit."""
-
-    def __init__(self, tool: Path, method: str, n: int, d: int, k: int) -> None:
-        self.tool = tool
-        self.plain: tuple[float, float] | None = None
-        title = f"{method} {n} x {d}, K = {k}"
-        print(f"\n{title:34}Python, ms    fits  tool, ms    fits  tool/Python")
-
-    def run(self, arguments: str) -> None:
-        subprocess.run([self.tool, *shlex.split(arguments)], check=True, stdout=subprocess.DEVNULL)
-
-    def line(self, name: str, work: Work | None, arguments: str = "") -> None:
-        python = seconds(work) if work else np.nan
-        tool = seconds(partial(self.run, arguments)) if arguments else np.nan
-        self.plain = self.plain or (python, tool)
-        figures = (
-            f"{1e3 * python:10.2f}{python / self.plain[0]:8.2f}"
-            f"{1e3 * tool:10.1f}{tool / self.plain[1]:8.2f}{tool / python:13.2f}"
-        )
-        print(f"  {name:32}{figures.replace('nan', '   ')}".rstrip())
-
-
-def blobs(n: int, d: int, k: int) -> tuple[Array, Labels]:
-    random = np.random.default_rng(n)
-    labels = random.integers(k, size=n)
-    return 10 / d**0.5 * random.normal(size=(k, d))[labels] + random.normal(size=(n, d)), labels
+def shared_features(new: Callable[[], EVCLUS | FuzzyCMeans], command: str, x: Array) -> Features:
+    fitted = new().fit(x)
+    fitted.save("model.json")
+    fit = f"{command} -k {fitted.n_clusters}"
+    frame = pd.DataFrame(x).add_prefix("x").assign(flag=x[:, 0] > np.median(x[:, 0]))
+    frame.to_csv("x.csv.gz", index=False, float_format="%.6g")
+    io.mmwrite("x.mtx", sparse.coo_array(x))
+    return {
+        "fit": (partial(new().fit, x), f"{fit} x.npy"),
+        "sparse rows": (partial(new().fit, sparse.csr_array(x)), f"{fit} x.mtx"),
+        "scan": (partial(scan_clusters, new(), x), f"{command} x.npy"),
+        "predict": (partial(fitted.predict_proba, x), "predict model.json x.npy"),
+        "predict one row": (partial(fitted.predict_proba, x[:1]), ""),
+        "score_samples": (partial(fitted.score_samples, x), ""),
+        "score": (partial(fitted.score, x), ""),
+        "describe": (fitted.describe, ""),
+        "from a gzipped CSV": (lambda: new().fit(pd.read_csv("x.csv.gz")), f"{fit} x.csv.gz"),
+        "fit and write": (None, f"{fit} x.npy -o result.csv"),
+        "fit and report": (None, f"{fit} x.npy --report report.html"),
+        "fit and save": (lambda: new().fit(x).save("saved.json"), f"{fit} x.npy --save saved.json"),
+        "load": (partial(soft_cluster.load, "model.json"), ""),
+        "pickle and unpickle": (lambda: pickle.loads(pickle.dumps(fitted)), ""),
+    }
 
 
-def saved(name: str, x: Array) -> Array:
-    np.save(name, x)
-    return x
-
-
-def with_gaps(x: Array) -> Array:
+def c_means_features(x: Array, truth: Labels, k: int) -> Features:
+    new, fit = partial(FuzzyCMeans, k, random_state=0), f"fcm -k {k} --metric"
     gapped = x.copy()
-    gapped[::7, 1] = np.nan
-    return gapped
+    gapped[::GAP_EVERY, 1] = np.nan
+    np.save("gaps", gapped)
+    return shared_features(new, "fcm", x) | {
+        "elliptic": (partial(new(metric="elliptic").fit, x), f"{fit} elliptic x.npy"),
+        "correlation with gaps": (
+            partial(new(metric="correlation", allow_missing=True).fit, gapped),
+            f"{fit} correlation gaps.npy",
+        ),
+    }
 
 
-def model_lines(table: Table, fitted: EVCLUS | FuzzyCMeans, x: Array, fit: str) -> None:
-    """What both methods do with a result."""
-    table.line("fit, and write the result", None, f"{fit} -o result.csv")
-    table.line("fit, and write a report", None, f"{fit} --report report.html")
-    table.line("fit, and save", lambda: fitted.fit(x).save("model.json"), f"{fit} --save tool.json")
-    table.line(
-        "load, and predict",
-        lambda: soft_cluster.load("model.json").predict_proba(x),
-        "predict tool.json x.npy",
-    )
-    table.line("predict one row", lambda: fitted.predict_proba(x[:1]))
-    table.line("pickle, and unpickle", lambda: pickle.loads(pickle.dumps(fitted)))
+def evclus_features(x: Array, truth: Labels, k: int) -> Features:
+    new, fit = partial(EVCLUS, k, random_state=0), f"evclus -k {k}"
+    known = np.where(np.arange(len(x)) % KNOWN_EVERY == 0, truth, -1)
+    np.savetxt("known.csv", known, fmt="%d")
+    votes = [truth, new().fit_predict(x), FuzzyCMeans(k, random_state=0).fit_predict(x)]
+    return shared_features(new, "evclus", x) | {
+        "partitions": (lambda: new().fit(Partitions(votes)), ""),
+        "known labels": (
+            partial(new().fit, x, known_labels=known),
+            f"{fit} x.npy --known-file known.csv",
+        ),
+    }
 
 
-def sweep_c_means(tool: Path, n: int, d: int, k: int) -> None:
-    table = Table(tool, "C-means", n, d, k)
-    x, labels = blobs(n, d, k)
-    model = partial(FuzzyCMeans, k, random_state=0)
-    fit = f"fcm -k {k} {{}}.npy".format
-    table.line("fit", partial(model().fit, saved("x", x)), fit("x"))
-    for metric in ("cosine", "correlation", "elliptic"):
-        table.line(metric, partial(model(metric=metric).fit, x), f"{fit('x')} --metric {metric}")
-    table.line("weight g4", partial(model(weight="g4").fit, x), f"{fit('x')} --weight g4")
-    wild = saved("wild", x * np.where(np.arange(n) % 100 == 0, 50, 1)[:, None])
-    table.line("1% of wild rows", partial(model().fit, wild), fit("wild"))
-    gapped = saved("gaps", with_gaps(x))
-    table.line("missing cells", partial(model(allow_missing=True).fit, gapped), fit("gaps"))
-    table.line("sparse rows", partial(model().fit, sparse.csr_array(x)))
-    table.line("sparse columns", partial(model().fit, sparse.csc_array(x)))
-    table.line(
-        "standardised",
-        lambda: model().fit((x - x.mean(axis=0)) / x.std(axis=0)),
-        f"{fit('x')} --standardize",
-    )
-    table.line("standardised rows", None, f"{fit('x')} --standardize-rows")
-    np.savetxt("x.csv", np.column_stack([x, labels]), fmt="%.4f," * d + "%d")
-    csv = f"fcm -k {k} x.csv"
-    table.line(
-        "from CSV",
-        lambda: model().fit(np.loadtxt("x.csv", delimiter=",")[:, :d]),
-        f"{csv} --ignore {d + 1}",
-    )
-    table.line("from CSV, with categories", None, f"{csv} --categorical {d + 1}")
-    table.line("from CSV, with true labels", None, f"{csv} --labels {d + 1}")
-    table.line("scan of 2 to 8", lambda: scan_clusters(model(), x, 2, 8), "fcm -k 2..8 x.npy")
-    model_lines(table, model(), x, fit("x"))
+def measure(benchmark: Path, tool: Path, path: Path) -> None:
+    x, truth, k = load(path)
+    np.save("x", x)
+    np.savetxt("table.csv", np.column_stack([x, truth]), delimiter=",")
+    lines = subprocess.check_output([benchmark, "features", "table.csv"], text=True).splitlines()
+    native = {name: float(seconds) for name, seconds in (line.rsplit("\t", 1) for line in lines)}
+    for method, features in {"FuzzyCMeans": c_means_features, "EVCLUS": evclus_features}.items():
+        print(f"\n{method}, {path.stem} {x.shape[0]} x {x.shape[1]}, K = {k}")
+        print(f"{'':30}{'C++, ms':>14}{'Python, ms':>14}{'tool, ms':>14}")
+        for name, (work, arguments) in features(x, truth, k).items():
+            run = partial(subprocess.check_output, [tool, *shlex.split(arguments)])
+            times = [best_time(each)[0] if each else np.nan for each in (work, arguments and run)]
+            show(name, 1e3 * np.array([native.get(f"{method}\t{name}", np.nan), *times]))
 
 
-def sweep_evclus(tool: Path, n: int, d: int, k: int) -> None:
-    table = Table(tool, "EVCLUS", n, d, k)
-    x, labels = blobs(n, d, k)
-    model = partial(EVCLUS, k, random_state=0)
-    fit = f"evclus -k {k} {{}}.npy".format
-    fitted = model()
-    table.line("fit", partial(fitted.fit, saved("x", x)), fit("x"))
-    table.line("scaling max", partial(model(scaling="max").fit, x), f"{fit('x')} --scaling max")
-    table.line(
-        "neighbouring pairs",
-        partial(model(focal_sets="neighbouring_pairs").fit, x),
-        f"{fit('x')} --focal-sets neighbours",
-    )
-    gapped = saved("gaps", with_gaps(x))
-    table.line("missing cells", partial(model(allow_missing=True).fit, gapped), fit("gaps"))
-    table.line("sparse rows", partial(model().fit, sparse.csr_array(x)))
-    pairs = np.random.default_rng(0).permutation(n)[: min(n // 2, 400) // 2 * 2].reshape(-1, 2)
-    alike = labels[pairs[:, 0]] == labels[pairs[:, 1]]
-    np.savetxt("must.csv", pairs[alike] + 1, fmt="%d", delimiter=",")
-    np.savetxt("cannot.csv", pairs[~alike] + 1, fmt="%d", delimiter=",")
-    table.line(
-        "links",
-        partial(model(must_link=pairs[alike], cannot_link=pairs[~alike]).fit, x),
-        f"{fit('x')} --must-link must.csv --cannot-link cannot.csv",
-    )
-    if n <= 5000:
-        matrix_lines(table, x, k)
-    table.line("scan of 2 to 8", lambda: scan_clusters(model(), x, 2, 8), "evclus -k 2..8 x.npy")
-    table.line(
-        "credal Rand index", lambda: soft_cluster.credal_rand_index(fitted.partition(), labels)
-    )
-    model_lines(table, model(), x, fit("x"))
-
-
-def matrix_lines(table: Table, x: Array, k: int) -> None:
-    n = len(x)
-    model = partial(EVCLUS, k, metric="precomputed", random_state=0)
-    fit = f"evclus -k {k} --precomputed {{}}".format
-    condensed = saved("condensed", pdist(x))
-    square = saved("square", squareform(condensed))
-    table.line("condensed", partial(model().fit, condensed), fit("condensed.npy"))
-    table.line("square", partial(model().fit, square), fit("square.npy"))
-    np.save("alike", square.max() - square)
-    table.line("similarities", None, f"evclus -k {k} --similarity alike.npy")
-    condensed[::100] = np.nan
-    unknown = saved("unknown", squareform(condensed))
-    table.line("unknown pairs", partial(model(allow_missing=True).fit, unknown), fit("unknown.npy"))
-    i, j = np.nonzero(np.triu(np.random.default_rng(0).random((n, n)) < 40 / n, 1))
-    np.savetxt("pairs.csv", np.column_stack([i + 1, j + 1, square[i, j]]), fmt="%d,%d,%.6f")
-    table.line(
-        "a list of 20 n pairs",
-        lambda: model().fit(PairList(n, i, j, square[i, j])),
-        fit("pairs.csv --absent unknown"),
-    )
-
-
-def main(tool: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for shape in [(203, 5, 3), (400009, 7, 6), (20011, 40, 12)]:
-            sweep_c_means(tool, *shape)
-        for shape in [(203, 5, 3), (3001, 9, 5), (100003, 7, 6)]:
-            sweep_evclus(tool, *shape)
+def main(benchmark: Path, tool: Path, folder: Path) -> None:
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for name in SETS:
+            measure(benchmark, tool, folder / f"{name}.npz")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main(*(Path(argument).resolve() for argument in sys.argv[1:]))

@@ -8,20 +8,17 @@ int main(int argc, char** argv) try {
   using namespace benchmarks;
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const std::map<std::string, void (*)()> sections{{"kernels", kernels},
-                                                   {"sweep", sweep},
                                                    {"quality", quality},
-                                                   {"generated", generated},
                                                    {"scan", scan},
                                                    {"table2", table2},
                                                    {"landmarks", landmarks},
                                                    {"blocks", blocks},
-                                                   {"new-rows", new_rows},
                                                    {"many-clusters", many_clusters},
                                                    {"dense-memory", dense_memory},
                                                    {"c-means-memory", c_means_memory}};
   const std::string name = argc > 1 ? argv[1] : "";
-  if (name == "one-fit" && argc == 6) {
-    one_fit(argv[2], std::stol(argv[3]), std::stol(argv[4]), std::stol(argv[5]));
+  if (name == "features" && argc == 3) {
+    features(argv[2]);
   } else if (sections.contains(name)) {
     sections.at(name)();
   } else {

@@ -1,32 +1,29 @@
 """A default EVCLUS fit on real data, against what a user might pick instead.
 
-    real_evclus.py FOLDER [quality|known|novelty|speed]
+    real_evclus.py FOLDER [quality|soft|known|novelty|peers]
 
-FOLDER is as for real_c_means.py. UMAP is timed if it is installed.
+FOLDER is as for real_c_means.py. Leiden and UMAP take part if they are installed.
 """
 
 import sys
-import timeit
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 from scipy.optimize import linear_sum_assignment
-from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.neighbors import LocalOutlierFactor
-from sklearn.pipeline import make_pipeline
 from sklearn.semi_supervised import LabelSpreading
+from threadpoolctl import threadpool_limits
 
-from contenders import Array, Labels
-from real_c_means import LEAST_ROWS, fit_time, load
-from soft_cluster import EVCLUS
+from contenders import Array, Labels, best_time, installed_peers, mixture_chances
+from real_c_means import LEAST_ROWS, load
+from soft_cluster import EVCLUS, FuzzyCMeans
 
 Figures = Sequence[Any] | None  # None for a set that does not take part
 SURE = 0.9
@@ -50,17 +47,26 @@ def skill(memberships: Array, truth: Labels) -> float:
     return float(1 - (own - 2 * both + share) / (share * (1 - share)))
 
 
+def honesty(memberships: Array, truth: Labels) -> list[float]:
+    """The skill, and the shares of rows that are sure and wrong, and sure and right."""
+    right, sure = is_right(truth, memberships.argmax(axis=1)), memberships.max(axis=1) >= SURE
+    return [skill(memberships, truth), float(np.mean(sure & ~right)), float(np.mean(sure & right))]
+
+
 def quality(x: Array, truth: Labels, k: int) -> Figures:
     ev = EVCLUS(k, random_state=0).fit(x)
-    right, sure = is_right(truth, ev.labels_), ev.memberships_.max(axis=1) >= SURE
+    wrong = ~is_right(truth, ev.labels_)
     return (
         adjusted_rand_score(truth, ev.labels_),
-        skill(ev.memberships_, truth),
-        np.mean(sure & ~right),
-        np.mean(sure & right),
-        roc_auc_score(~right, ev.ignorance()) if np.sum(~right) > 2 else np.nan,
+        *honesty(ev.memberships_, truth),
+        roc_auc_score(wrong, ev.ignorance()) if np.sum(wrong) > 2 else np.nan,
         len(ev.outliers_) / len(x),
     )
+
+
+def soft(x: Array, truth: Labels, k: int) -> Figures:
+    c_means = FuzzyCMeans(k, random_state=0).fit(x).memberships_
+    return *honesty(c_means, truth), *honesty(mixture_chances(x, k), truth)
 
 
 def known(x: Array, truth: Labels, k: int) -> Figures:
@@ -93,53 +99,67 @@ def novelty(x: Array, truth: Labels, k: int) -> Figures:
     return list(np.mean(scores, axis=0))
 
 
-def umap_time(x: Array, k: int) -> float:
-    if find_spec("umap") is None:
-        return np.nan
-    from umap import UMAP
-
-    UMAP().fit(x[:100])  # it compiles itself in its first call
-    both = make_pipeline(UMAP(n_components=10, min_dist=0), KMeans(k, n_init=1))
-    return timeit.timeit(partial(both.fit, x), number=1)
-
-
-def speed(x: Array, truth: Labels, k: int) -> Figures:
-    if len(x) < LEAST_ROWS:
-        return None
-    own = fit_time(EVCLUS(k, random_state=0), x)
-    spectral = SpectralClustering(k, affinity="nearest_neighbors", random_state=0)
-    return 1e3 * own, fit_time(spectral, x) / own, umap_time(x, k) / own
+def against(
+    peers: Iterable[Callable[[Array, int], Labels]], x: Array, truth: Labels, k: int
+) -> Figures:
+    """Each peer's ARI, and then its time over ours."""
+    own = (
+        best_time(partial(EVCLUS(k, random_state=0).fit, x))[0] if len(x) >= LEAST_ROWS else np.nan
+    )
+    with threadpool_limits(
+        1, user_api="blas"
+    ):  # scikit-learn has its own threads, and is quicker so
+        fits = [best_time(partial(peer, x, k)) for peer in peers]
+    aris = [adjusted_rand_score(truth, labels) for _, labels in fits]
+    return *aris, 1e3 * own, *(seconds / own for seconds, _ in fits)
 
 
-PARTS: dict[str, tuple[Callable[[Array, Labels, int], Figures], list[str]]] = {
-    "quality": (quality, ["ARI", "skill", "sure, wrong", "sure, right", "AUC", "outliers"]),
-    "known": (known, ["with labels", "without", "spreading"]),
-    "novelty": (novelty, ["ours", "LOF"]),
-    "speed": (speed, ["ours, ms", "spectral/ours", "UMAP/ours"]),
-}
+class Part(NamedTuple):
+    """One table. `measure` gives a set's scores and then its ratios, which these titles name."""
+
+    measure: Callable[[Array, Labels, int], Figures]
+    scores: Sequence[str]
+    ratios: Sequence[str] = ()
 
 
 def show(name: str, figures: Iterable[float]) -> None:
-    print(f"  {name:28}" + "".join(f"{figure:14.3f}" for figure in figures))
+    print(f"  {name:28}" + "".join(f"{figure:14.3f}" for figure in figures).replace("nan", "   "))
 
 
-def main(folder: str, *parts: str) -> None:
-    warnings.simplefilter("ignore")  # the peers warn of graphs that fall apart
-    for part in parts or PARTS:
-        measure, titles = PARTS[part]
-        print(f"\n{part:30}" + "".join(f"{title:>14}" for title in titles))
+def run_parts(parts: dict[str, Part], folder: str, *names: str) -> None:
+    for name in names or parts:
+        measure, scores, ratios = parts[name]
+        print(f"\n{name:30}" + "".join(f"{title:>14}" for title in (*scores, *ratios)))
         rows = {}
         for path in sorted(Path(folder).glob("*.npz")):
             if (figures := measure(*load(path))) is not None:
                 rows[path.stem] = figures
                 show(path.stem, figures)
-        if part == "speed":
-            show("geometric mean", np.exp(np.log(list(rows.values())).mean(axis=0)))
-            show("least", np.min(list(rows.values()), axis=0))
-            continue
-        for family in [*sorted({name.split("-")[0] for name in rows}), ""]:
-            own = [figures for name, figures in rows.items() if name.startswith(family)]
+        for family in [*sorted({stem.split("-")[0] for stem in rows}), ""] if scores else []:
+            own = [row[: len(scores)] for stem, row in rows.items() if stem.startswith(family)]
             show(f"mean of {len(own)} {family}", np.nanmean(own, axis=0))
+        if ratios:
+            logs = np.log([row[len(scores) :] for row in rows.values()])
+            for title, summary in {
+                "geometric mean": np.nanmean,
+                "least": np.nanmin,
+                "most": np.nanmax,
+            }.items():
+                show(title, [*[np.nan] * len(scores), *np.exp(summary(logs, axis=0))])
+
+
+def main(folder: str, *names: str) -> None:
+    warnings.simplefilter("ignore")  # the peers warn of graphs that fall apart
+    peers = installed_peers() if "peers" in names or not names else {}
+    shares = ["sure, wrong", "sure, right"]
+    parts = {
+        "quality": Part(quality, ["ARI", "skill", *shares, "AUC", "outliers"]),
+        "soft": Part(soft, ["c-means skill", *shares, "mixture skill", *shares]),
+        "known": Part(known, ["with labels", "without", "spreading"]),
+        "novelty": Part(novelty, ["ours", "LOF"]),
+        "peers": Part(partial(against, peers.values()), [*peers], ["ours, ms", *peers]),
+    }
+    run_parts(parts, folder, *names)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 #include <memory>
 #include <system_error>
 
+#include "soft_clustering/evclus/objective/dense_stress.hpp"
 #include "timing.hpp"
 
 namespace benchmarks {

@@ -31,19 +31,16 @@ inline Dataset embeddings(Index n, Index d, Index k) {
 }
 
 void kernels();
-void sweep();
 void quality();
-void generated();
 void scan();
 void table2();
 void landmarks();
 void blocks();
-void new_rows();
 void many_clusters();
 void dense_memory();
 void c_means_memory();
 
-/// Prints the seconds of a default fit of n x d with k clusters. `method` is EVCLUS or FuzzyCMeans.
-void one_fit(const std::string& method, Index n, Index d, Index k);
+/// Prints the name and the seconds of each feature, on a CSV table whose last column has classes.
+void features(const std::string& path);
 
 }  // namespace benchmarks

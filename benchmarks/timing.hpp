@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "sections.hpp"
+#include "soft_clustering/dissimilarity/census.hpp"
+#include "soft_clustering/evclus/objective/dense_stress.hpp"
 
 namespace benchmarks {
 

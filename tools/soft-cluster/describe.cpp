@@ -51,7 +51,8 @@ void describe(const Dataset& data, const ModelColumns& columns, Clustering& resu
     facts.push_back({"n_outliers", std::uint64_t{result.outliers.size()}});
   }
   if (!result.outliers.empty()) facts.push_back({"outliers", data.names_of(result.outliers)});
-  result.facts.insert(result.facts.begin(), facts.begin(), facts.end());
+  for (Fact& fact : result.facts) facts.push_back(std::move(fact));
+  result.facts = std::move(facts);
   result.notes.insert(result.notes.begin(), data.notes.begin(), data.notes.end());
   for (std::string& note : notes_on_strays(data)) result.notes.push_back(std::move(note));
   if (!data.labels.codes.empty()) add_agreement(data, result);

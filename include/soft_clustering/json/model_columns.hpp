@@ -45,7 +45,10 @@ struct ModelColumns {
   std::optional<double> similarity_top{};
 
   /// The categories of a column of yes and no, for which code() takes every word of truth_of().
-  static std::vector<std::string> yes_and_no() { return {"no", "yes"}; }
+  static const std::vector<std::string>& yes_and_no() {
+    static const std::vector<std::string> both{"no", "yes"};
+    return both;
+  }
 
   /// 0 for a column of numbers.
   std::size_t n_categories(std::size_t column) const {
