@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -14,9 +14,10 @@ from sklearn.neighbors import kneighbors_graph
 
 Array = npt.NDArray[np.floating[Any]]
 Labels = npt.NDArray[np.integer[Any]]
+Result = TypeVar("Result")
 
 
-def best_time[Result](work: Callable[[], Result]) -> tuple[float, Result]:
+def best_time(work: Callable[[], Result]) -> tuple[float, Result]:
     """The best seconds of the runs that start within 0.3 s, and the last result."""
     best, begin = np.inf, time.perf_counter()
     while True:

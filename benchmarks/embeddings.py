@@ -1,4 +1,4 @@
-"""A default c-means fit against one run of k-means, with more rows and clusters than real sets have.
+"""A default c-means fit against one run of k-means, on larger tables than the real sets.
 
 A table is K Gaussians in 24 dimensions, mapped at random into d, plus noise.
 """

@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "soft_clustering/scan/structure.hpp"
 #include "soft_clustering/soft_clustering.hpp"
 #include "support/helpers.hpp"
 
@@ -145,13 +146,24 @@ TEST_CASE("an open range looks past groups of clusters, and fits only the best K
     for (const sc::ScanRow& row : scan.rows) {
       CHECK(row.is_fitted == (row.n_clusters == 8));
       CHECK(sc::detail::is_nan(row.silhouette) != row.is_fitted);
-      CHECK(row.score ==
-            Approx((1 - 0.5 / row.n_clusters) * row.agreement +
-                   1.5 * std::log(row.n_clusters) * std::log(row.separation.value_or(0))));
+      const double entropy = (row.score - (1 - 0.5 / row.n_clusters) * row.agreement) /
+                             (3 * std::log(row.separation.value_or(0)));
+      const double of_equal_sizes = std::log(row.n_clusters);
+      CHECK((entropy > 0 && entropy < of_equal_sizes + 1e-6));
+      if (row.n_clusters == 2 || row.is_fitted)
+        CHECK(entropy == Approx(of_equal_sizes).epsilon(1e-3));
     }
     CHECK(sc::scan_clusters(prototype, data.x, {.k_max = 4, .k_limit = 8}).at_edge);
     CHECK(sc::scan_clusters(prototype, data.x.topRows(5)).rows.size() == 4);
   });
+}
+
+TEST_CASE("a small far group does not hide the clusters of the rest", "[metrics]") {
+  Random random(0);
+  const MatrixXd centers{{0, 0}, {4, 0}, {0, 4}, {4, 4}, {40, 40}};
+  const Dataset data = datasets::blobs(centers, {200, 200, 200, 200, 30}, 1, random);
+  for_both_scans(
+      [&](const auto& prototype) { CHECK(sc::scan_clusters(prototype, data.x).recommended == 5); });
 }
 
 TEST_CASE("rounded and repeated values do not push K up", "[metrics]") {

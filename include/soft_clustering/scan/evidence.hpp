@@ -52,6 +52,7 @@ class Evidence {
     double agreement;       // of random walks and k-means, beyond chance
     double cut, local_cut;  // the normalised cuts of the two graphs
     double inertia;         // of k-means, as a share of that about the mean
+    double entropy;         // of the sizes of the walks' clusters
   };
 
   /// In the metric that makes the steps between neighbours round.
@@ -80,7 +81,19 @@ class Evidence {
         table_, k, {.weights = sample_.weights, .patience = patience, .max_iter = max_iter});
     return {adjusted_rand_index(walks, round.labels), sample_.graph.normalised_cut(walks, k, prior),
             local_.normalised_cut(hierarchy_.cores(k, prior), k, prior),
-            round.inertia / total_inertia_ + least_inertia};
+            round.inertia / total_inertia_ + least_inertia, entropy_of(walks, k)};
+  }
+
+  /// ln K for clusters of equal weight, and near 0 if one holds almost all.
+  double entropy_of(const Labels& labels, Index k) const {
+    std::vector<double> shares(k);
+    const double total = sum(sample_.weights);
+    for (Index i = 0; i < labels.size(); ++i) {
+      if (labels[i] >= 0) shares[labels[i]] += sample_.weights[i] / total;
+    }
+    double entropy = 0;
+    for (const double share : shares) entropy -= share > 0 ? share * std::log(share) : 0;
+    return entropy;
   }
 
   /// Those of the next K, one for each thread.
@@ -94,15 +107,15 @@ class Evidence {
   }
 
   /// The cuts see gaps around clusters of any shape, and the elbow of the inertia sees round
-  /// clusters that overlap. They count by ln K, the information in K labels, because one more cut
-  /// changes the mean of few cuts much, even by chance. Agreement on few clusters comes easily too,
-  /// so it is scaled to the most that modularity at resolution 1/2 can reach with K.
+  /// clusters that overlap. They count by the entropy of the labels, because a clean cut that only
+  /// chips off a small group says little. Agreement on few clusters comes easily too, so it is
+  /// scaled to the most that modularity at resolution 1/2 can reach with K.
   static ScanRow row_for(Index k, const Trial& fewer, const Trial& own, const Trial& more) {
     const auto count = static_cast<double>(k);
     const double elbow = (fewer.inertia / own.inertia) / (own.inertia / more.inertia);
     const double product = (more.cut / own.cut) * (more.local_cut / own.local_cut) * elbow;
     return {.n_clusters = k,
-            .score = (1 - 0.5 / count) * own.agreement + std::log(count) * std::log(product) / 2,
+            .score = (1 - 0.5 / count) * own.agreement + own.entropy * std::log(product),
             .separation = std::cbrt(product),
             .agreement = own.agreement};
   }

@@ -31,7 +31,9 @@ struct ScanRow {
   double silhouette = unknown;                    ///< see silhouette()
   double fuzzy_silhouette = unknown;              ///< see fuzzy_silhouette()
   bool collapsed = false;                         ///< centres merged, or a cluster is empty
-  double score = 0;  ///< what ranks the rows: (1 - 1/2K) agreement + 1.5 ln K ln separation
+  /// What ranks the rows: (1 - 1/2K) agreement + 3 H ln separation, where H is the entropy of the
+  /// clusters' sizes.
+  double score = 0;
   /// How many times worse the objects part into one more cluster. It is near 1 where K means
   /// nothing, and empty if there are too few distinct objects to tell. Such a row ranks last.
   std::optional<double> separation = std::nullopt;

@@ -2,34 +2,16 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 #include <vector>
 
-#include "soft_clustering/scan/evidence.hpp"
-#include "soft_clustering/scan/structure.hpp"
+#include "soft_clustering/metrics/validity.hpp"
+#include "soft_clustering/scan/survey.hpp"
+#ifndef SOFT_CLUSTERING_COMPILED
+#include "soft_clustering/scan/engine.hpp"
+#endif
 
 namespace soft_clustering::detail {
-
-/// A row for each K of the range, with its score if the sample can tell.
-inline std::vector<ScanRow> scored_rows(const ScanSample& sample, const ScanRange& range,
-                                        Monitor& monitor, const Threads& threads) {
-  const Index last = std::min(range.k_limit, largest_k_for(sample));
-  std::vector<ScanRow> rows;
-  if (range.k_min <= last) rows = Evidence(sample, threads).rows(range.k_min, last, monitor);
-  for (Index k = range.k_min + std::ssize(rows); k <= range.k_max && !monitor.cancelled(); ++k)
-    rows.push_back({.n_clusters = k});
-  return rows;
-}
-
-/// The best first, and of equals the smaller K.
-inline std::vector<ScanRow> ranked(std::vector<ScanRow> rows) {
-  std::stable_sort(rows.begin(), rows.end(), [](const ScanRow& a, const ScanRow& b) {
-    return std::pair(a.separation.has_value(), a.score) >
-           std::pair(b.separation.has_value(), b.score);
-  });
-  return rows;
-}
 
 inline std::vector<Index> runners_up(const std::vector<ScanRow>& rows, const ScanRow& chosen) {
   constexpr double nearly = 0.8;  // of the chosen score
@@ -42,30 +24,6 @@ inline std::vector<Index> runners_up(const std::vector<ScanRow>& rows, const Sca
   }
   return found;
 }
-
-/// The objects that describe all fits.
-struct JudgedObjects {
-  /// Of the `typical` ones of a sample, which is of the rows `drawn`.
-  JudgedObjects(const ScanSample& sample, std::vector<Index> typical,
-                const std::vector<Index>& drawn, Index largest_k) {
-    constexpr Index usual = 1000,
-                    per_cluster = 20;  // their pairs cost about as much as a small fit
-    typical = taken(typical, Random(0).spread_sample(std::ssize(typical),
-                                                     std::max(usual, per_cluster * largest_k)));
-    objects = sample.objects->part(typical);
-    rows = taken(drawn, typical);
-  }
-
-  /// How many of the clusters hold one of them. `labels` are of all rows.
-  Index clusters_used(const Labels& labels, Index n_clusters) const {
-    std::vector<bool> used(n_clusters);
-    for (const Index i : rows) used[labels[i]] = true;
-    return std::count(used.begin(), used.end(), true);
-  }
-
-  std::unique_ptr<Objects> objects;
-  std::vector<Index> rows;  // of the input
-};
 
 template <class Trials, class Estimator>
 void describe(const Trials& trials, const Estimator& fitted, const JudgedObjects& judged,
@@ -113,29 +71,14 @@ auto fit_best(const Trials& trials, const JudgedObjects& judged, std::vector<Sca
 /// `trials` is EVCLUSTrials or CMeansTrials.
 template <class Trials>
 auto search_range(const Trials& trials, Index n_objects, const ScanRange& range) {
-  const Threads threads(trials.options().n_threads);
-  Monitor monitor(trials.options().observer);
-  std::vector<Index> drawn = ScanSample::draw(n_objects, range.k_limit);
-  ScanSample sample(trials.objects(drawn), range.k_limit, threads);
-  if (const std::vector<Index> kept = sample.within_reach(); kept.size() < drawn.size()) {
-    drawn = taken(drawn, kept);
-    sample = ScanSample(trials.objects(drawn), range.k_limit, threads);
-  }
-  std::vector<ScanRow> rows = scored_rows(sample, range, monitor, threads);
-
-  const std::vector<Index> typical = sample.typical(ranked(rows)[0].n_clusters, threads);
-  auto flat = trials.flat_objects(drawn);
-  const bool is_structured =
-      flat ? has_structure({std::move(flat), range.k_limit, threads}, typical, threads)
-           : has_structure(sample, typical, threads);
-  if (!is_structured)
-    std::erase_if(rows, [&](const ScanRow& row) { return row.n_clusters > range.k_max; });
-
-  const JudgedObjects judged(sample, typical, drawn, range.k_limit);
+  auto [rows, judged, is_structured, cancelled] = survey_range(
+      [&](const std::vector<Index>& drawn) { return trials.objects(drawn); },
+      [&](const std::vector<Index>& drawn) { return trials.flat_objects(drawn); }, n_objects, range,
+      Threads(trials.options().n_threads), trials.options().observer);
   auto best = fit_best(trials, judged, rows);
   const Index k = best.n_clusters();
-  bool goes_on = range.k_limit <= range.k_max && !monitor.cancelled() &&
-                 best.stop_reason() != StopReason::cancelled;
+  bool goes_on =
+      range.k_limit <= range.k_max && !cancelled && best.stop_reason() != StopReason::cancelled;
   for (ScanRow& row : rows) {
     if (!goes_on || row.n_clusters == k) continue;
     const auto fitted = trials.fit_like(best, row.n_clusters);
