@@ -106,18 +106,28 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
   /// The same, by value.
   Vector<Scalar> noise() const&& { return result().noise; }
 
-  /// The rows, ascending, that were set aside and moved no centre. They have memberships too. Under
-  /// MPI, these are among this rank's rows.
+  /// n: from 1 in the dense half of a cluster towards 0 far from all. Empty after fit_in_blocks.
+  const Vector<Scalar>& typicality() const& { return result().typicality; }
+  /// The same, by value.
+  Vector<Scalar> typicality() const&& { return result().typicality; }
+
+  /// The rows, ascending, whose typicality is below 1/2, unless their weight is 0. They have
+  /// memberships too. Under MPI, these are among this rank's rows.
   const std::vector<Index>& outliers() const& { return result().outliers; }
   /// The same, by value.
   std::vector<Index> outliers() const&& { return result().outliers; }
+
+  /// The rows, ascending, that lay so far from the start's centres that they moved none.
+  const std::vector<Index>& set_aside() const& { return result().set_aside; }
+  /// The same, by value.
+  std::vector<Index> set_aside() const&& { return result().set_aside; }
 
   /// What prediction needs, and what can be saved.
   const Model& model() const& { return result().model; }
   /// The same, by value.
   Model model() const&& { return result().model; }
 
-  /// Σ_i w_i Σ_j g(u_ij) d_ij, over the rows that are not outliers.
+  /// Σ_i w_i Σ_j g(u_ij) d_ij, over the rows that were not set aside.
   double objective() const { return result().objective; }
 
   /// The weight of the last fit, or before any, the one that a fit starts from.
@@ -165,8 +175,8 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
   struct Result {
     Model model;
     detail::Predictor<Scalar> predictor;
-    Vector<Scalar> noise;
-    std::vector<Index> outliers;
+    Vector<Scalar> noise, typicality;
+    std::vector<Index> outliers, set_aside;
     double objective;
     bool collapsed;
   };
@@ -207,12 +217,14 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
                 options_.noise_distance,
                 options_.allow_missing,
                 std::move(shapes),
-                geometry_};
+                geometry_,
+                found.predictor.spread()};
     std::optional<SoftPartition<Scalar>> partition;
     CMWFPrediction<Scalar>& assigned = found.assigned;
     if (resident) partition = {std::move(assigned.memberships), std::move(assigned.labels)};
     result_.emplace(Result{std::move(model), std::move(found.predictor), std::move(assigned.noise),
-                           std::move(found.outliers), assigned.objective, found.collapsed});
+                           std::move(assigned.typicality), std::move(assigned.outliers),
+                           std::move(found.set_aside), assigned.objective, found.collapsed});
     this->store({std::move(partition), found.run.n_iter, found.run.stop_reason, plan.seed});
   }
 

@@ -74,9 +74,11 @@ nb::dict results_of(sc::AnyFuzzyCMeans<Scalar>&& moved, bool in_blocks) {
   if (!in_blocks) {
     results["memberships_"] = view(fitted.memberships(), held.owner);
     results["labels_"] = view(fitted.labels(), held.owner);
+    results["typicality_"] = view(fitted.typicality(), held.owner);
     results["noise_"] = fitted.noise().size() > 0 ? view(fitted.noise(), held.owner) : nb::none();
   }
   results["outliers_"] = to_numpy(fitted.outliers());
+  results["set_aside_"] = to_numpy(fitted.set_aside());
   results["objective_"] = fitted.objective();
   results["collapsed_"] = fitted.collapsed();
   results["_model"] = CMeansModel<Scalar>{fitted.model()};
@@ -150,7 +152,8 @@ nb::tuple predict(CMeansModel<Scalar>& held, const Input& x, Index n_threads) {
     return x.read_as<Scalar>([&](const auto& rows) { return predictor->predict(rows, n_threads); });
   });
   return nb::make_tuple(to_numpy(std::move(found.memberships)), to_numpy(std::move(found.labels)),
-                        to_numpy(std::move(found.noise)), found.objective);
+                        to_numpy(std::move(found.noise)), found.objective,
+                        to_numpy(std::move(found.typicality)));
 }
 
 template <class Scalar>

@@ -12,6 +12,8 @@ from ._preparation import Preparation
 from ._progress import Observer
 
 _OF_THE_MODEL = ("cluster_centers_", "covariances_", "m_", "beta_")
+# The memberships, labels, noise, objective and typicality.
+_Prediction = tuple[Floats, Integers, Floats, float, Floats]
 
 
 class Weight(Protocol):
@@ -88,8 +90,12 @@ class FuzzyCMeans(SoftClusterer):
     labels_ : array of shape (n,)
     noise_ : array of shape (n,), or None without a noise cluster
         The membership in it. `memberships_` is the rest, scaled to sum to 1.
+    typicality_ : array of shape (n,)
+        From 1 in the dense half of a cluster towards 0 far from all clusters.
     outliers_ : array
-        The rows that were set aside. They have memberships too.
+        The rows whose typicality is below 1/2. They have memberships too.
+    set_aside_ : array
+        The rows that lay so far out that they moved no centre, and are not in `objective_`.
     objective_ : float
     m_, beta_ : float or None
         The parameter of the weight that the fit used.
@@ -110,6 +116,8 @@ class FuzzyCMeans(SoftClusterer):
     cluster_centers_: Floats
     covariances_: list[Floats] | None
     noise_: Floats | None
+    typicality_: Floats
+    set_aside_: Integers
     objective_: float
     m_: float | None
     beta_: float | None
@@ -201,6 +209,16 @@ class FuzzyCMeans(SoftClusterer):
             raise ValueError("the fit has no noise cluster: set noise_distance")
         return noise
 
+    def score_samples(self, X: Any) -> Floats:
+        """(n,): the typicality of new rows, which is below 1/2 for an outlier."""
+        typicality = self._predict(X)[4]
+        if typicality.size == 0:
+            raise ValueError(
+                "the model does not know how wide its clusters are, because it was made from"
+                " centres or saved by an earlier version: fit it"
+            )
+        return typicality
+
     def distances(self, X: Any) -> Floats:
         """(n, K): from each row to each cluster; squared, or 1 - cos for the angular metrics."""
         rows = _inputs.table(self._prepared(X))
@@ -274,10 +292,10 @@ class FuzzyCMeans(SoftClusterer):
             " columns, or call fit_in_blocks, which keeps neither."
         )
 
-    def _predict(self, X: Any) -> tuple[Floats, Integers, Floats, float]:
+    def _predict(self, X: Any) -> _Prediction:
         rows = _inputs.table(self._prepared(X))
-        model: _core.CMeansModel = self._model
-        return model.predict(rows, _inputs.threads(self.n_threads))
+        found: _Prediction = self._model.predict(rows, _inputs.threads(self.n_threads))
+        return found
 
     def _distances_and_memberships(self, X: Any) -> tuple[Floats, Floats]:
         rows, n_threads = _inputs.table(self._prepared(X)), _inputs.threads(self.n_threads)

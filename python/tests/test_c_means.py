@@ -90,6 +90,18 @@ def test_outliers_and_noise(X: Any) -> None:
     assert_array_equal(fcm.predict_noise(X), fcm.noise_)
 
 
+def test_typicality(X: Any, tmp_path: Any) -> None:
+    X[5, 0] = 9999
+    fcm = fit(X)
+    assert np.flatnonzero(fcm.typicality_ < 0.5).tolist() == fcm.set_aside_.tolist() == [5]
+    assert_allclose(fcm.score_samples(X[:2] + [[0], [500]]), [1, 0], atol=0.01)
+    fcm.save(tmp_path / "model.json")
+    for same in fcm, load(tmp_path / "model.json"), pickle.loads(pickle.dumps(fcm)):
+        assert_array_equal(same.score_samples(X), fcm.typicality_)
+    with pytest.raises(ValueError, match="made from centres"):
+        FuzzyCMeans.from_centers(fcm.cluster_centers_).score_samples(X)
+
+
 def test_the_order_of_clusters(X: Any, truth: Any) -> None:
     assert_array_equal(fit(X, init_centers=X[[80, 40, 0]].tolist()).labels_, 2 - truth)
     assert (np.diff(fit(X, order="centers").cluster_centers_[:, 0]) > 0).all()

@@ -87,6 +87,8 @@ TEMPLATE_TEST_CASE("any default fit of an awkward table is sound", "[cmwf]", flo
     REQUIRE(fcm.centers().allFinite());
     REQUIRE(fcm.objective() >= 0);
     REQUIRE(fcm.predict_proba(x) == fcm.memberships());
-    REQUIRE(2 * std::ssize(fcm.outliers()) <= n);
+    REQUIRE(2 * std::ssize(fcm.set_aside()) <= n);
+    REQUIRE(fcm.typicality().minCoeff() >= 0);
+    REQUIRE(fcm.typicality().maxCoeff() <= 1);
   }
 }

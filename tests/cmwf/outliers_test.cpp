@@ -48,6 +48,7 @@ TEMPLATE_TEST_CASE("one wild cell takes no centre", "[cmwf]", float, double) {
   const auto fcm =
       sc::CMWFFuzzyCMeans<sc::weights::G1, TestType>({.random_state = seed}).fit(data.x);
   CHECK(fcm.outliers() == std::vector<Index>{row});
+  CHECK(fcm.set_aside() == fcm.outliers());
   CHECK(agreement_of_kept(fcm, data) > 0.95);
   CHECK(fcm.centers().cwiseAbs().maxCoeff() < 11);
   CHECK(on_simplex(fcm.memberships().template cast<double>(), 1e-5));
@@ -145,6 +146,100 @@ TEST_CASE("an elliptic fit finds a wild cell in a column of small numbers", "[cm
       sc::make_fuzzy_c_means({.random_state = 0}, {.geometry = "elliptic"}).fit(data.x);
   CHECK(fcm.outliers() == std::vector<Index>{17});
   CHECK(agreement_of_kept(fcm, data) > 0.95);
+}
+
+TEMPLATE_TEST_CASE("typicality is the one score, of a row's least distance in radii", "[cmwf]",
+                   float, double) {
+  const std::string geometry = GENERATE("euclidean", "cosine", "elliptic");
+  const double scale = GENERATE(1.0, 1e-9);
+  CAPTURE(geometry, scale);
+  const MatrixXd x = triangle_of_blobs(300, 0).x * scale;
+  const auto fcm =
+      sc::make_fuzzy_c_means<TestType>({.random_state = 0}, {.geometry = geometry}).fit(x);
+  const auto& model = fcm.model();
+  CHECK(fcm.typicality() == model.predict(x).typicality);
+  const MatrixXd own = model.distances(x).cwiseSqrt();
+  for (Index j = 0; j < 3; ++j) {
+    const auto is_inside = own.col(j).array() <= model.spread.radii[j] * (1 + 1e-6);
+    const auto is_member = fcm.labels().array() == static_cast<int>(j);
+    CHECK(static_cast<double>((is_inside && is_member).count()) / is_member.count() ==
+          Approx(0.5).margin(0.05));
+  }
+
+  Random random(1);
+  const MatrixXd others = datasets::normal(500, 2, random) * 15 * scale;
+  const auto found = model.predict(others);
+  const MatrixXd roots = model.distances(others).cwiseSqrt();
+  std::vector<Index> outliers;
+  for (Index i = 0; i < others.rows(); ++i) {
+    double ratio = std::numeric_limits<double>::max();
+    for (Index j = 0; j < 3; ++j) ratio = std::min(ratio, roots(i, j) / model.spread.radii[j]);
+    const double expected = sc::detail::typicality(ratio, model.spread.tolerance);
+    REQUIRE(found.typicality[i] == Approx(expected).epsilon(sizeof(TestType) == 8 ? 1e-10 : 1e-4));
+    if (expected < 0.5) outliers.push_back(i);
+  }
+  CHECK(found.outliers == outliers);
+  CHECK(model.predict(others.row(7)).typicality[0] == found.typicality[7]);
+}
+
+TEST_CASE("few clean Gaussian rows are outliers, fitted or new", "[cmwf]") {
+  const Index d = GENERATE(1, 2, 5, 20, 50, 200);
+  const Index each = GENERATE(20, 500);
+  CAPTURE(d, each);
+  Random random(0);
+  const MatrixXd centers = datasets::normal(3, d, random) * 5;
+  const auto fcm = sc::CMWFFuzzyCMeans({.random_state = 0})
+                       .fit(datasets::blobs(centers, {each, each, each}, 1, random).x);
+  CHECK(std::ssize(fcm.outliers()) <= 3 * each / 50);
+  CHECK(
+      fcm.model().predict(datasets::blobs(centers, {100, 100, 100}, 1, random).x).outliers.size() <=
+      6);
+}
+
+TEST_CASE("background noise is atypical, and a wide minority or repeated rows are not", "[cmwf]") {
+  Random random(0);
+  const MatrixXd centers{{0, 0}, {17, 0}, {8.5, 14.7}};
+  MatrixXd noise(300, 2);
+  for (double& cell : noise.reshaped()) cell = 92 * random.uniform() - 38;
+  sc::CMWFFuzzyCMeans fcm({.random_state = 0});
+  fcm.fit(stacked(datasets::blobs(centers, {300, 300, 300}, 1, random).x, noise));
+  CHECK(fcm.typicality().head(900).minCoeff() > 0.5);
+  CHECK(fcm.model().predict(MatrixXd{{-60, -60}}).outliers.size() == 1);
+
+  const MatrixXd wide = (2 * datasets::normal(100, 30, random)).array() + 3;
+  CHECK(sc::CMWFFuzzyCMeans({.n_clusters = 2, .random_state = 0})
+            .fit(stacked(datasets::normal(900, 30, random), wide))
+            .outliers()
+            .empty());
+
+  const MatrixXd once = datasets::blobs(6 * MatrixXd::Identity(3, 5), {50, 50, 50}, 1, random).x;
+  CHECK(
+      fcm.fit(once.replicate(20, 1) + 0.1 * datasets::normal(3000, 5, random)).outliers().empty());
+}
+
+TEST_CASE("a row with gaps is judged by the cells that it has", "[cmwf]") {
+  const double none = std::numeric_limits<double>::quiet_NaN();
+  const auto fcm = sc::CMWFFuzzyCMeans({.n_clusters = 1, .allow_missing = true})
+                       .fit(triangle_of_blobs(300, 0).x);
+  const MatrixXd rows =
+      MatrixXd{{50, 50}, {50, none}, {none, none}}.rowwise() + fcm.centers().row(0);
+  const Eigen::VectorXd found = fcm.model().predict(rows).typicality;
+  CHECK(found[1] == Approx(found[0]));
+  CHECK(found[2] < 1e-9);
+}
+
+TEST_CASE("a model without radii predicts, and one with bad radii is refused", "[cmwf]") {
+  sc::CMWFModel<> model{.centers = MatrixXd{{0}, {8}}};
+  const MatrixXd x{{1}, {100}};
+  CHECK(model.predict(x).typicality.size() == 0);
+  model.spread = {{1, 0}, 3};
+  CHECK(model.predict(x).outliers == std::vector<Index>{1});
+  model.spread = {{1}, 3};
+  CHECK_THROWS_WITH(model.predict(x), says("1 radii for 2 clusters"));
+  model.spread = {{1, -1}, 3};
+  CHECK_THROWS_WITH(model.predict(x), says("radius of -1"));
+  model.spread = {{1, 1}, 1};
+  CHECK_THROWS_WITH(model.predict(x), says("tolerance"));
 }
 
 TEST_CASE("the default weight leaves noise collapsed", "[cmwf]") {

@@ -30,7 +30,7 @@ struct CMWFOutcome {
   PrototypeRun<T> run;  // its centres in the caller's units
   Index rung;
   bool collapsed;
-  std::vector<Index> outliers;
+  std::vector<Index> set_aside;
   Predictor<T> predictor;
   CMWFPrediction<T> assigned;
 };
@@ -70,7 +70,7 @@ class CMWFFit {
       number_clusters(occupancy, run.prototypes);
       const bool collapsed =
           occupancy.has_empty_cluster() || (!in_passing && merged(sample, step, run.prototypes));
-      CMWFOutcome<T> outcome = assign(step, std::move(run), rung, collapsed, in_passing);
+      CMWFOutcome<T> outcome = assign(sample, step, std::move(run), rung, collapsed, in_passing);
       const std::optional<Index> next = outcome.collapsed ? finder.rung_after(rung) : std::nullopt;
       if (!next) return outcome;
       start = finder.start_at(*next);
@@ -126,8 +126,8 @@ class CMWFFit {
   }
 
   /// A prediction from the centres as reported, so that the two agree exactly.
-  CMWFOutcome<T> assign(const MembershipStep<T>& step, PrototypeRun<T> run, Index rung,
-                        bool collapsed, bool finds_merged) {
+  CMWFOutcome<T> assign(BlockScanner<T>& sample, const MembershipStep<T>& step, PrototypeRun<T> run,
+                        Index rung, bool collapsed, bool finds_merged) {
     if (run.prototypes.centers.cwiseAbs().maxCoeff() > Frame<T>::reach / 2) {
       refuse("a cluster lies too far from the other rows for the scalar type");
     }
@@ -135,10 +135,11 @@ class CMWFFit {
     Predictor<T> predictor(step, plan_.geometry, run.prototypes,
                            {points_.frame(), options_.noise_distance, options_.allow_missing});
     const Prototypes<T>& prototypes = predictor.prototypes();
+    predictor.set_spread(ClusterSizes(sample, prototypes).spread(points_.frame().unit));
     std::optional<Overlaps<T>> overlaps;
     if (finds_merged && !collapsed) overlaps.emplace(table_, prototypes);
-    CMWFPrediction<T> all =
-        assign_points(table_, step, prototypes, plan_.resident, overlaps ? &*overlaps : nullptr);
+    CMWFPrediction<T> all = assign_points(table_, step, prototypes, predictor.judge(),
+                                          plan_.resident, overlaps ? &*overlaps : nullptr);
     if (overlaps) collapsed = overlaps->largest() > merged_overlap;
     return {std::move(run), rung, collapsed, table_.aside(), std::move(predictor), std::move(all)};
   }

@@ -22,6 +22,7 @@ struct CMWFModel {
   bool allow_missing = false;                           ///< as in CMWFOptions
   Matrix<Scalar> shapes{};  ///< geometry::Prototypes::shapes, in the frame
   Geometry geometry{};      ///< how distances are measured
+  ClusterRadii spread{};    ///< what the typicality of a row is judged by
 
   /// The memberships of the rows of X, which is n x d. `n_threads` is as in CMWFOptions. Each call
   /// sets up anew; for many calls, make a CMWFPredictor.
@@ -66,7 +67,7 @@ struct CMWFModel {
     return {std::move(step),
             detail::share_geometry<Scalar>(geometry),
             {centers, shapes},
-            {frame, noise_distance, allow_missing}};
+            {frame, noise_distance, allow_missing, spread}};
   }
 };
 

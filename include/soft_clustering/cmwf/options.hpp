@@ -53,7 +53,7 @@ struct CMWFOptions {
   /// How the clusters are numbered.
   ClusterOrder order = ClusterOrder::first_row;
 
-  /// Whether rows far from all others are kept from moving any centre; `outliers()` lists them. If
+  /// Whether rows far from all others are kept from moving any centre; `set_aside()` lists them. If
   /// unset they are, unless there is a weight object or a noise cluster. It cannot be true together
   /// with `init_centers` or `noise_distance`.
   std::optional<bool> set_aside_outliers = std::nullopt;

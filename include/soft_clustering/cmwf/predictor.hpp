@@ -17,6 +17,7 @@ class Predictor {
     Frame<T> frame;  // if its origin is empty, the data's own coordinates
     std::optional<double> noise_distance;
     bool allow_missing;
+    ClusterRadii spread{};
   };
 
   /// The centres are in the caller's units.
@@ -37,7 +38,17 @@ class Predictor {
       refuse("centre ", *rejected, ' ', geometry_->traits().rejection);
     }
     centers = frame.enter(centers);
+    set_spread(settings_.spread);
   }
+
+  /// The radii are in the caller's units.
+  void set_spread(const ClusterRadii& spread) {
+    check_radii(spread, prototypes_.centers.rows());
+    settings_.spread = spread;
+    if (!spread.radii.empty()) judge_ = {spread, frame().unit};
+  }
+  const ClusterRadii& spread() const { return settings_.spread; }
+  const RowJudge<T>& judge() const { return judge_; }
 
   const Frame<T>& frame() const { return settings_.frame; }
   const BlockGeometry<T>& geometry() const { return *geometry_; }
@@ -66,13 +77,14 @@ class Predictor {
   SharedGeometry<T> geometry_;
   Prototypes<T> prototypes_;
   Settings settings_;
+  RowJudge<T> judge_;
 };
 
 // Outside the class, so that they are not inline and the compiled engine can hold them.
 template <class T>
 CMWFPrediction<T> Predictor<T>::assign(const MatrixSource<T>& X, Index n_threads) const {
   return with_scanner(X, n_threads, settings_.noise_distance, [&](BlockScanner<T>& scanner) {
-    return assign_points(scanner, step_, prototypes_);
+    return assign_points(scanner, step_, prototypes_, judge_);
   });
 }
 

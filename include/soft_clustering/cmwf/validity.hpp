@@ -29,7 +29,7 @@ bool is_euclidean([[maybe_unused]] const Geometry& policy) {
 
 template <class T>
 double xie_beni_in(const Predictor<T>& model, const MatrixSource<T>& X, const Matrix<T>& u,
-                   const std::vector<Index>& outliers, Index n_threads) {
+                   const std::vector<Index>& aside, Index n_threads) {
   require_row_for_each(u.rows(), X.rows());
   if (u.cols() < 2) refuse("Xie-Beni needs at least 2 clusters");
   Eigen::MatrixXd gaps = model.geometry().between(model.prototypes());
@@ -37,7 +37,7 @@ double xie_beni_in(const Predictor<T>& model, const MatrixSource<T>& X, const Ma
   const double separation = gaps.minCoeff();
   if (separation == 0) return std::numeric_limits<double>::max();
   return model.with_scanner(X, n_threads, std::nullopt, [&](BlockScanner<T>& scanner) {
-    scanner.set_aside(outliers);
+    scanner.set_aside(aside);
     std::vector<double> sums(scanner.tasks(u.cols()));
     scanner.scan(model.prototypes(), [&](const auto& block) {
       using Column = Eigen::Map<const Eigen::Array<T, Eigen::Dynamic, 1>>;
@@ -54,7 +54,7 @@ double xie_beni_in(const Predictor<T>& model, const MatrixSource<T>& X, const Ma
       sums[block.task] += total;
     });
     const Collective& ranks = X.collective();
-    const auto kept = static_cast<double>(X.rows() - std::ssize(outliers));
+    const auto kept = static_cast<double>(X.rows() - std::ssize(aside));
     return ranks.total(sum(sums)) / ranks.total(kept) / separation;
   });
 }
@@ -150,7 +150,7 @@ Silhouettes fit_silhouettes(const MatrixInput auto& X, const Estimator& fitted,
 }  // namespace detail
 
 /// Σ u_ik² d_ik / (n times the least distance of a centre from another cluster), over the rows of X
-/// that are not outliers. X is the table that was fitted. Lower is better; the largest double if
+/// that were not set aside. X is the table that was fitted. Lower is better; the largest double if
 /// centres coincide. Of the options, only `n_threads` counts.
 /// @throws std::invalid_argument if X has another shape than that table, or K is 1.
 template <CMeansEstimator Estimator>
@@ -159,7 +159,7 @@ double xie_beni(const MatrixInput auto& X, const Estimator& fitted,
   using Scalar = typename decltype(Estimator::Model::centers)::Scalar;
   return detail::with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
     return detail::xie_beni_in(fitted.model().predictor({}), source, fitted.memberships(),
-                               fitted.outliers(), options.n_threads);
+                               fitted.set_aside(), options.n_threads);
   });
 }
 

@@ -129,6 +129,8 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     if (model.geometry.traits().learns_shapes) {
       out["shapes"] = rows_to_json<Scalar>(model.shapes.transpose());
     }
+    out["radii"] = model.spread.radii;
+    out["tolerance"] = model.spread.tolerance;
     OfWeight::write(model.weight, out);
     OfGeometry::write(model.geometry, out);
     return out;
@@ -148,6 +150,11 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     if (model.geometry.traits().learns_shapes) {
       model.shapes = matrix_from_json<Scalar>(in.at("shapes")).transpose();
     }
+    if (in.contains("radii") || in.contains("tolerance")) {  // formats 1 and 2 have neither
+      in.at("radii").get_to(model.spread.radii);
+      in.at("tolerance").get_to(model.spread.tolerance);
+    }
+    check_radii(model.spread, model.centers.rows());
     require_not_empty(model.centers.rows(), model.centers.cols());
     require_finite("centers", model.centers);
     require_finite("origin", model.frame.origin);

@@ -6,21 +6,25 @@
 namespace tool {
 namespace {
 
-Clustering describe(const FcmModel& model, const sc::Labels& labels, Eigen::MatrixXd memberships,
-                    const Eigen::VectorXd& noise, double objective) {
-  Clustering result = to_clustering("Fuzzy c-means", labels, std::move(memberships));
-  if (noise.size() > 0) {
-    result.outlyingness = to_numbers(noise);
+// A row that is mostly in the noise cluster is an outlier too.
+Clustering describe(const FcmModel& model, sc::CMWFPrediction<double> found) {
+  Clustering result = to_clustering("Fuzzy c-means", found.labels, std::move(found.memberships));
+  if (found.typicality.size() > 0) result.typicality = to_numbers(found.typicality);
+  const bool has_noise = found.noise.size() > 0;
+  if (has_noise) {
+    result.outlyingness = to_numbers(found.noise);
     result.details.push_back({"noise", result.outlyingness});
-    for (sc::Index i = 0; i < noise.size(); ++i) {
-      if (noise[i] > 0.5) result.outliers.push_back(i);
+  }
+  for (sc::Index i = 0; i < found.labels.size(); ++i) {
+    if (std::ranges::binary_search(found.outliers, i) || (has_noise && found.noise[i] > 0.5)) {
+      result.outliers.push_back(i);
     }
   }
   result.facts.push_back({"metric", std::string(model.geometry.name())});
   result.facts.push_back({"weight", std::string(model.weight.name())});
   if (const auto m = model.weight.m()) result.facts.push_back({"m", *m});
   if (const auto beta = model.weight.beta()) result.facts.push_back({"beta", *beta});
-  result.facts.push_back({"objective", objective});
+  result.facts.push_back({"objective", found.objective});
   return result;
 }
 
@@ -36,14 +40,12 @@ void add_representatives(const FcmModel& model, const sc::MatrixSource<double>& 
 Fit finish(const sc::AnyFuzzyCMeans<double>& fcm, const sc::MatrixSource<double>& features,
            const Settings& settings) {
   const FcmModel& model = fcm.model();
-  Clustering result =
-      describe(model, fcm.labels(), fcm.memberships(), fcm.noise(), fcm.objective());
+  Clustering result = describe(model, {{fcm.memberships(), fcm.labels()},
+                                       fcm.noise(),
+                                       fcm.objective(),
+                                       fcm.typicality(),
+                                       fcm.outliers()});
   result.centers = to_numbers(model.centers);
-  const std::vector<sc::Index>& set_aside = fcm.outliers();
-  result.outliers.insert(result.outliers.end(), set_aside.begin(), set_aside.end());
-  std::sort(result.outliers.begin(), result.outliers.end());
-  result.outliers.erase(std::unique(result.outliers.begin(), result.outliers.end()),
-                        result.outliers.end());
   add_representatives(model, features, settings, result);
   add_outcome(fcm, result);
   result.facts.push_back({"collapsed", fcm.collapsed()});
@@ -93,9 +95,7 @@ Clustering predict_fcm(const FcmModel& model, const Numbers& values, const Setti
   if (settings.belief) throw InputError("--belief needs a model of EVCLUS");
   const NumbersSource source(values);
   const sc::MatrixSource<double>& features = source;
-  sc::CMWFPrediction<double> found = model.predict(features, settings.threads);
-  Clustering result =
-      describe(model, found.labels, std::move(found.memberships), found.noise, found.objective);
+  Clustering result = describe(model, model.predict(features, settings.threads));
   add_representatives(model, features, settings, result);
   return result;
 }

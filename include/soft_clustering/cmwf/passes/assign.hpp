@@ -2,6 +2,7 @@
 #pragma once
 
 #include "soft_clustering/cmwf/passes/overlap.hpp"
+#include "soft_clustering/cmwf/passes/typical_rows.hpp"
 #include "soft_clustering/core/base.hpp"
 
 namespace soft_clustering {
@@ -11,6 +12,10 @@ template <class Scalar>
 struct CMWFPrediction : SoftPartition<Scalar> {
   Vector<Scalar> noise{};  ///< n: the membership in the noise cluster, or empty without one
   double objective = 0;    ///< of these rows
+  /// n: from 1 in the dense half of a cluster towards 0 far from all. Empty if the model has no
+  /// radii.
+  Vector<Scalar> typicality{};
+  std::vector<Index> outliers{};  ///< the rows, ascending, whose typicality is below 1/2
 };
 
 namespace detail {
@@ -31,20 +36,34 @@ void split_off_noise(PanelSpan<T> memberships, Index rows, const T* nearest, T* 
   }
 }
 
-/// Unless `keep`, only the objective is filled. What is kept is also added to `overlaps`.
+/// Unless `keep`, only the objective and the outliers are filled. What is kept is also added to
+/// `overlaps`.
 template <class T>
 CMWFPrediction<T> assign_points(BlockScanner<T>& scanner, const MembershipStep<T>& step,
-                                const Prototypes<T>& prototypes, bool keep = true,
-                                Overlaps<T>* overlaps = nullptr) {
+                                const Prototypes<T>& prototypes, const RowJudge<T>& judge,
+                                bool keep = true, Overlaps<T>* overlaps = nullptr) {
   const Points<T>& points = scanner.points();
   const Index n = keep ? points.rows() : 0;
   const Index k = prototypes.centers.rows();
+  const bool judges = !judge.factors.empty();
   CMWFPrediction<T> result;
   points.ranks().together([&] {
     result = {{large_matrix<T>(n, k), Labels(n)}, Vector<T>(scanner.has_noise() ? n : 0)};
+    result.typicality.resize(judges ? n : 0);
+    prefer_huge_pages(result.typicality.data(), result.typicality.size() * sizeof(T));
   });
   Eigen::VectorXd objectives = Eigen::VectorXd::Zero(scanner.tasks(k));
+  std::vector<std::vector<Index>> outliers(objectives.size());
   scanner.scan(prototypes, [&](auto block) {
+    if (judges && simd::dispatch<RowJudge<T>>(judge, block)) {
+      for (Index i = 0; i < block.rows; ++i) {
+        const Index row = block.first_row + i;
+        if (block.spare[i] < outlier_threshold && points.weight_as_given(row) > 0) {
+          outliers[block.task].push_back(row);
+        }
+      }
+    }
+    if (judges && keep) std::copy_n(block.spare, block.rows, &result.typicality[block.first_row]);
     const T* nearest = scanner.has_noise() ? RowExtremes<T>(block, -1).columns : nullptr;
     block.step.want_memberships = true;
     objectives[block.task] += step(block.step);
@@ -56,6 +75,9 @@ CMWFPrediction<T> assign_points(BlockScanner<T>& scanner, const MembershipStep<T
     block.view.values.copy_to(&result.memberships(block.first_row, 0), block.rows, n);
     if (overlaps != nullptr) overlaps->add(block);
   });
+  for (const std::vector<Index>& part : outliers) {
+    result.outliers.insert(result.outliers.end(), part.begin(), part.end());
+  }
   result.objective = points.to_objective(points.ranks().total(objectives.sum()));
   return result;
 }

@@ -23,6 +23,7 @@ class BlockScanner {
     geometry::Block<T> view;  // its values are the rows x K distances
     StepBlock<T> step;        // the same, then the noise cluster if there is one
     T* spare;                 // two numbers for each row of the view
+    T* present_shares;        // of each row's cells, if the view is masked
   };
 
   BlockScanner(const Points<T>& points, const BlockGeometry<T>& geometry,
@@ -143,7 +144,7 @@ class BlockScanner {
           x(points.settings().resident ? 0 : count * height, points.width()),
           distances(count * height, k + 2),
           for_step(2 * height, k + 1),
-          per_row(count * height, 3) {}
+          per_row(count * height, 4) {}
 
     Index n_centers = 0;
     Panels<T> x, distances, for_step, per_row, for_geometry;
@@ -169,7 +170,8 @@ class BlockScanner {
         {count * height, panels.columns(0, d), present, points_.masked(), distances.columns(0, k),
          points_.upcoming(first + count * height, count), &space.for_geometry, rows == 1},
         {distances, weights, space.for_step.data(), false, rows},
-        weights + count * height};
+        weights + count * height,
+        weights + 3 * count * height};
     fill_weights(block, weights);
     for (Index p = 0; has_noise() && p < count; ++p) {
       std::fill_n(distances.column(p, k), height, noise_);
@@ -200,7 +202,7 @@ class BlockScanner {
     using Panel = Eigen::Map<const Eigen::Array<T, height, Eigen::Dynamic>>;
     const geometry::Block<T>& view = block.view;
     for (Index p = 0; p < view.x.count; ++p) {
-      Column share(block.spare);
+      Column share(block.present_shares + p * height);
       share = Panel(view.present.column(p, 0), height, view.x.cols).rowwise().mean();
       const T least = T(1) / static_cast<T>(view.x.cols);
       Column(weights + p * height) *= (share > 0).select(share.max(least).inverse(), T(0));

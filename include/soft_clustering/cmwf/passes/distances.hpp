@@ -30,7 +30,8 @@ Eigen::MatrixXd weighted_distances(BlockScanner<T>& scanner, const Prototypes<T>
   return costs;
 }
 
-/// Each point's nearest cluster, and its distance from that, whatever its weight.
+/// Each point's nearest cluster, and its distance from that, whatever its weight. A distance
+/// over some of the cells is scaled up to all.
 struct Nearest {
   std::vector<int> cluster;
   std::vector<double> distance;
@@ -45,6 +46,10 @@ Nearest find_nearest(BlockScanner<T>& scanner, const Prototypes<T>& prototypes) 
     for (Index i = 0; i < block.rows; ++i) {
       nearest.cluster[block.first_row + i] = static_cast<int>(least.columns[i]);
       nearest.distance[block.first_row + i] = -least.values[i];
+    }
+    for (Index i = 0; block.view.masked && i < block.rows; ++i) {
+      if (const T share = block.present_shares[i]; share > 0)
+        nearest.distance[block.first_row + i] /= share;
     }
   });
   return nearest;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "soft_clustering/cmwf/passes/distances.hpp"
+#include "soft_clustering/cmwf/passes/typical_rows.hpp"
 #include "soft_clustering/core/quantile.hpp"
 
 namespace soft_clustering::detail {
@@ -57,7 +58,45 @@ class ClusterSizes {
     return quantile(j, 0.75, [&](Index i) { return nearest_.distance[i]; });
   }
 
+  /// The radii, times `unit`, and the tolerance of the outlier score. Copies of a row count once:
+  /// they say nothing of how far apart rows may lie.
+  ClusterRadii spread(double unit = 1) const {
+    constexpr Index few = 8;  // distinct distances, whose median may be far too small
+    std::vector<std::vector<double>> distinct;
+    std::vector<double> all;
+    for (Index j = 0; j < std::ssize(weights_); ++j) {
+      distinct.push_back(distinct_roots(j));
+      all.insert(all.end(), distinct[j].begin(), distinct[j].end());
+    }
+    const double overall = select_quantile(all, 0.5);
+    ClusterRadii found;
+    std::vector<double> ratios;
+    for (Index j = 0; j < std::ssize(weights_); ++j) {
+      const auto root = [&](Index i) { return std::sqrt(nearest_.distance[i]); };
+      const double median = std::ssize(distinct[j]) > few
+                                ? distinct[j][(distinct[j].size() - 1) / 2]
+                                : std::max(quantile(j, 0.5, root), overall);
+      found.radii.push_back(median * unit);
+      for (const double own : distinct[j]) ratios.push_back(median > 0 ? own / median : 0);
+    }
+    found.tolerance = outlier_tolerance(std::move(ratios));
+    return found;
+  }
+
  private:
+  /// The roots of the distances of some evenly spread rows of cluster j, ascending and each once.
+  std::vector<double> distinct_roots(Index j) const {
+    constexpr Index enough = 128;  // for a median to within a tenth
+    const Index size = std::ssize(rows(j));
+    std::vector<double> roots(std::min(size, enough));
+    for (Index s = 0; s < std::ssize(roots); ++s) {
+      roots[s] = std::sqrt(nearest_.distance[rows(j)[s * size / std::ssize(roots)]]);
+    }
+    std::ranges::sort(roots);
+    roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+    return roots;
+  }
+
   Nearest nearest_;
   std::vector<Index> first_, rows_;  // the rows of cluster j start at rows_[first_[j]]
   std::vector<double> weights_;

@@ -14,7 +14,7 @@ namespace soft_clustering::detail {
 /// Fewer rows than this are no group, however close together.
 inline constexpr Index least_rows_in_group = 3;
 
-/// Hard centres, and the distance from them beyond which a row is an outlier.
+/// Hard centres, and the distance from them beyond which a row is set aside.
 template <class T>
 struct FencedStart {
   Prototypes<T> prototypes;
@@ -41,28 +41,31 @@ class WildClusterGuard {
       bulk = find_bulk(start);
     }
     if (sample_.aside().empty()) {
-      const double limit = fence(bulk.radius, bulk.extent);
-      return {start, limit, largest_of(bulk.sizes.nearest().distance) <= limit};
+      const double farthest = largest_of(bulk.sizes.nearest().distance);
+      if (context_.samples_all_rows && farthest <= bulk.extent) return {start, bulk.extent, true};
+      const double limit = fence(bulk.sizes, bulk.extent);
+      return {start, limit, farthest <= limit};
     }
 
     std::vector<Index> movable = all_indices(k_);
     Eigen::VectorXd lightness(groups_.size());
     for (Index g = 0; g < lightness.size(); ++g) lightness[g] = -groups_[g].weight;
     Index seated = 0;
+    double widest_group = 0;
     for (const Index g : order_by(lightness)) {
       const Group& group = groups_[g];
       if (!move_spare_center(sample_, start, movable, group.center)) break;
-      bulk.radius = std::max(bulk.radius, group.radius);
+      widest_group = std::max(widest_group, group.radius);
       ++seated;
     }
     if (seated == n_suspects_) return keep(first, first_extent);
-    return {start, std::min(fence(bulk.radius, bulk.extent), inside_strays(start, bulk))};
+    return {start, fence(bulk.sizes, bulk.extent, widest_group)};
   }
 
  private:
   /// A small cluster is suspect from 3 radii off the bulk, which is 5 standard deviations in the
-  /// plane. Any row is an outlier from 8, which the tails of skewed tables seldom reach.
-  static constexpr double suspect_radii = 3 * 3, outlier_radii = 8 * 8;
+  /// plane.
+  static constexpr double suspect_radii = 3 * 3;
 
   /// A cluster is small below a fifth of an equal share, and never from a fifteenth of all rows.
   static constexpr double small_share = 0.2, least_divisor = 3;
@@ -86,10 +89,17 @@ class WildClusterGuard {
     double weight, radius;
   };
 
-  /// Tied values can make the radius 0, and no row within the table's own extent is wild.
-  static double fence(double radius, double extent, double radii = outlier_radii) {
-    const double distance = std::max(radii * radius, extent);
-    return distance > 0 ? distance : std::numeric_limits<double>::max();
+  /// Where a row is an outlier even of the widest cluster. No row within the table's own extent is
+  /// wild.
+  static double fence(const ClusterSizes& sizes, double extent, double widest_group = 0) {
+    const auto [radii, tolerance] = sizes.spread();
+    const double widest = std::max(std::pow(largest_of(radii), 2), widest_group);
+    return unless_zero(std::max(tolerance * tolerance * widest, extent));
+  }
+
+  /// Tied values can make every distance 0.
+  static double unless_zero(double limit) {
+    return limit > 0 ? limit : std::numeric_limits<double>::max();
   }
 
   Bulk find_bulk(const Prototypes<T>& prototypes) {
@@ -110,17 +120,15 @@ class WildClusterGuard {
     if (bulk.others.empty() || context_.monitor.cancelled()) return false;
     const Nearest from_bulk = find_nearest(sample_, take_clusters(start, bulk.clusters));
     const auto off_bulk = [&](Index i) { return from_bulk.distance[i]; };
-    const double reach = fence(bulk.radius, bulk.extent, suspect_radii);
+    const double reach = unless_zero(std::max(suspect_radii * bulk.radius, bulk.extent));
     const Index before = n_suspects_;
     for (const Index j : bulk.others) {
       const double distance = bulk.sizes.quantile(j, 0.5, off_bulk);
       if (distance <= reach) continue;
       ++n_suspects_;
-      const std::span<const Index> rows = bulk.sizes.rows(j);
       const double radius = bulk.sizes.radius(j);
-      if (sample_.points().count(rows) < least_rows_in_group) {
-        strays_.insert(strays_.end(), rows.begin(), rows.end());
-      } else if (radius < group_radius * distance) {
+      if (sample_.points().count(bulk.sizes.rows(j)) >= least_rows_in_group &&
+          radius < group_radius * distance) {
         groups_.push_back({start.centers.row(j), bulk.sizes.weights()[j], radius});
       }
     }
@@ -129,22 +137,10 @@ class WildClusterGuard {
     return true;
   }
 
-  /// A fence that leaves outside it each lone row that took a centre.
-  double inside_strays(const Prototypes<T>& start, const Bulk& bulk) {
-    constexpr double margin = 0.5;  // for the centres to move in the final run
-    const Nearest nearest = find_nearest(sample_, start);
-    double least = std::numeric_limits<double>::max();
-    for (const Index i : strays_) least = std::min(least, margin * nearest.distance[i]);
-    return std::max(least, fence(bulk.radius, 0, suspect_radii));
-  }
-
   /// All of its clusters are real.
   FencedStart<T> keep(const Prototypes<T>& start, double extent) {
     sample_.set_aside({});
-    const ClusterSizes sizes(sample_, start);
-    double radius = 0;
-    for (Index j = 0; j < k_; ++j) radius = std::max(radius, sizes.radius(j));
-    return {start, fence(radius, extent)};
+    return {start, fence(ClusterSizes(sample_, start), extent)};
   }
 
   BlockScanner<T>& sample_;
@@ -152,7 +148,6 @@ class WildClusterGuard {
   Index k_;
   Index n_suspects_ = 0;
   std::vector<Group> groups_;
-  std::vector<Index> strays_;
 };
 
 }  // namespace soft_clustering::detail
