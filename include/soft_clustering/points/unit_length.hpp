@@ -5,10 +5,22 @@
 #include <optional>
 
 #include "soft_clustering/core/source.hpp"
-#include "soft_clustering/simd/one_lane.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
 namespace soft_clustering::detail {
+
+/// One row in every lane. In scalar code the compiler may fuse other products than in vector code,
+/// and a row alone would then get other bits than in a batch.
+template <class V>
+struct EveryLane : V {
+  using T = typename V::Scalar;
+  static constexpr int size = 1;
+
+  SOFT_CLUSTERING_INLINE EveryLane(T value) : V(value) {}
+  SOFT_CLUSTERING_INLINE EveryLane(const V& lanes) : V(lanes) {}
+  SOFT_CLUSTERING_INLINE static EveryLane load(const T* from) { return *from; }
+  SOFT_CLUSTERING_INLINE void store(T* to) const { *to = this->lo[0]; }
+};
 
 template <class T>
 struct UnitLength {
@@ -31,9 +43,9 @@ struct UnitLength {
         row += V::size;
         continue;
       }
-      if (!scale<simd::OneLane<T>>(x, row)) {
+      if (!scale<EveryLane<V>>(x, row)) {
         bring_near_one(x, row);
-        if (!scale<simd::OneLane<T>>(x, row) && rejected < 0) rejected = row;
+        if (!scale<EveryLane<V>>(x, row) && rejected < 0) rejected = row;
       }
       ++row;
     }
