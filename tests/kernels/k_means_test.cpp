@@ -71,20 +71,17 @@ TEST_CASE("k-means gives each distinct row a cluster if K allows") {
   CHECK(found.inertia == 0);
 }
 
-TEST_CASE("k-means refines labels and centres, and fills an empty cluster") {
+TEST_CASE("Lloyd's iteration refines centres, and fills an empty cluster") {
   using namespace sc::detail;
   const Index k = GENERATE(4, 90);
   const Dataset data = datasets::blobs(8 * k, 37, k, 0, 20);
-  const sc::Matrix<float> x = data.x.cast<float>();
-  sc::Labels rough = data.labels;
-  rough[0] = 1;
-  rough.tail(8).setConstant(-1);
-  const KMeansResult found = k_means_from_labels(x, rough, k, {.tol = 0});
+  const FloatRows rows = float_rows(data.x.cast<float>(), {});
+  MatrixXd start = MatrixXd::Constant(k, 37, 0.5);
+  for (Index i = 0; i < 8 * k; ++i) start.row(data.labels[i]) += data.x.row(i) / 8;
+  start.row(2) = start.row(1);
+  const KMeansResult found = run_lloyd(rows, rows.enter(start), {.tol = 0});
   CHECK(found.labels == data.labels);
   check_fixed_point(found, data.x, std::vector<double>(8 * k, 1));
-  sc::Matrix<float> start = found.centers.array() + 0.5F;
-  start.row(2) = start.row(1);
-  CHECK(k_means_from_centers(x, start).labels == data.labels);
 }
 
 TEST_CASE("Ward's method joins what the greedy loop joins") {

@@ -172,28 +172,4 @@ inline KMeansResult k_means(const Matrix<float>& table, Index k,
   return run_lloyd(rows, KMeansSearch(rows, k, random).best_centers(options.patience), options);
 }
 
-/// Lloyd's iteration from K x d centres. One that has no rows moves to the worst-served row.
-inline KMeansResult k_means_from_centers(const Matrix<float>& table, const Matrix<float>& centers,
-                                         const KMeansOptions& options = {}) {
-  const FloatRows rows = float_rows(table, options);
-  return run_lloyd(rows, rows.enter(centers), options);
-}
-
-/// The same from the means of K labelled groups. A row with a negative label is in none.
-inline KMeansResult k_means_from_labels(const Matrix<float>& table, const Labels& labels, Index k,
-                                        const KMeansOptions& options = {}) {
-  assert(labels.size() == table.rows() && labels.maxCoeff() < k);
-  const FloatRows rows = float_rows(table, options);
-  Matrix<float> means = Matrix<float>::Constant(rows.d, k, FloatRows::reach);  // far from all rows
-  std::vector<double> weights(k);
-  for (Index i = 0; i < rows.n; ++i) {
-    const int j = labels[i];
-    if (j < 0 || rows.weights[i] == 0) continue;
-    weights[j] += rows.weights[i];
-    const auto share = static_cast<float>(rows.weights[i] / weights[j]);
-    means.col(j) = (1 - share) * means.col(j) + share * rows.by_rows.col(i);
-  }
-  return run_lloyd(rows, means, options);
-}
-
 }  // namespace soft_clustering::detail
