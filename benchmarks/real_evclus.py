@@ -140,12 +140,9 @@ def run_parts(parts: dict[str, Part], folder: str, *names: str) -> None:
             show(f"mean of {len(own)} {family}", np.nanmean(own, axis=0))
         if ratios:
             logs = np.log([row[len(scores) :] for row in rows.values()])
-            for title, summary in {
-                "geometric mean": np.nanmean,
-                "least": np.nanmin,
-                "most": np.nanmax,
-            }.items():
-                show(title, [*[np.nan] * len(scores), *np.exp(summary(logs, axis=0))])
+            blanks = [np.nan] * len(scores)
+            show("geometric mean", [*blanks, *np.exp(np.nanmean(logs, axis=0))])
+            show("least", [*blanks, *np.exp(np.nanmin(logs, axis=0))])
 
 
 def main(folder: str, *names: str) -> None:
