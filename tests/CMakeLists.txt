@@ -14,6 +14,8 @@ endif()
 # Catch2, its main and tests/support, for every test program.
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+# Catch2's macros use __COUNTER__.
+target_compile_options(test_support INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(test_support INTERFACE Catch2::Catch2WithMain)
 else()
