@@ -22,7 +22,7 @@ namespace soft_clustering {
 /// Evidential clustering: gives each object a mass function over sets of clusters, such that the
 /// conflict between two objects matches their scaled dissimilarity δ. The stress and its optimiser
 /// are those of Denœux and Masson (2004). The default δ, the consensus of an ensemble, is ours;
-/// their method is `{.scaling = Scaling::max()}`.
+/// their method is `EVCLUS({.n_clusters = 3, .scaling = Scaling::max()})`.
 ///
 ///     EVCLUS ev({.n_clusters = 3});
 ///     ev.fit(X).masses();  // n x (K + 1): the singletons, then Ω
@@ -46,16 +46,19 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
   }
 
   /// Clusters n objects. X is n x d features, the n x n dissimilarities under Metric::precomputed,
-  /// or what pairwise() or condensed() return. No reference to it is kept.
-  /// @throws std::invalid_argument if X is empty, has fewer rows than clusters or a bad value, or
-  /// if a link names no object of it or contradicts the others (ContradictoryLinks).
+  /// or what pairwise() or condensed() return. No reference to it is kept. Sparse features cost
+  /// time and memory by their entries. Sparse dissimilarities are a graph of near neighbours, which
+  /// need not be symmetric: an absent pair is far, and a stored 0 is a copy.
+  /// @throws std::invalid_argument if such a graph is a random sample of the pairs, if X is empty,
+  /// has fewer rows than clusters or a bad value, or if a link names no object of it or contradicts
+  /// the others (ContradictoryLinks).
   /// @throws std::length_error if Coverage::dense would need more memory than there is.
   EVCLUS& fit(const MatrixInput auto& X) & {
     detail::with_source<double>(X, [&](const MatrixSource<double>& source) { fit_input(source); });
     return *this;
   }
 
-  /// The same for a list of the known pairs.
+  /// The same for a list of the known pairs. One that has only near neighbours is refused.
   EVCLUS& fit(const PairList& pairs) & {
     fit_input(pairs);
     return *this;
@@ -177,7 +180,8 @@ class EVCLUS : public BaseSoftClusterer<Scalar> {
     return result().extender.extend(X, options_.n_threads);
   }
 
-  /// D holds the dissimilarities from each new object (rows) to each fitted one (columns).
+  /// D holds the dissimilarities from each new object (rows) to each fitted one (columns). After a
+  /// fit on a graph it may be sparse, with only the neighbours.
   /// @throws std::invalid_argument if it has another number of columns, or a bad value.
   CredalPartition<Scalar> extend_dissimilarities(const MatrixInput auto& D) const {
     return result().extender.extend_dissimilarities(D, options_.n_threads);

@@ -15,7 +15,7 @@ namespace soft_clustering {
 /// says whether there are clusters at all. The range is cut to the number of objects. The observer
 /// sees the scoring as one run, with an iteration for each K, and then the fits.
 /// @throws std::invalid_argument unless 2 <= k_min <= k_max, if X has fewer than k_min rows or is
-/// spread over ranks, and as the estimator's `fit` does.
+/// spread over ranks, if the options have known_labels, and as the estimator's `fit` does.
 template <class Estimator>
 ClusterScan<Estimator> scan_clusters(const Estimator& prototype, const MatrixInput auto& X,
                                      ScanRange range = {}) {
@@ -39,6 +39,9 @@ ClusterScan<Estimator> scan_clusters(const Estimator& prototype, const MatrixInp
       return detail::search_range(trials, X.rows(), range);
     });
   } else {
+    // The scores would ignore them, and might choose fewer clusters than there are classes.
+    if (options.known_labels.size() > 0)
+      detail::refuse("a scan cannot heed known_labels; fit each number of clusters by itself");
     return detail::with_source<double>(X, [&](const MatrixSource<double>& source) {
       Estimator checked(options, prototype.gradient());
       detail::EVCLUSInput input(source, options, /*many_fits=*/true);

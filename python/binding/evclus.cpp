@@ -1,4 +1,5 @@
 #include <soft_clustering/evclus.hpp>
+#include <soft_clustering/evclus/extend/model_objects.hpp>
 #include <soft_clustering/metrics/margin_silhouette.hpp>
 
 #include "fitting.hpp"
@@ -13,10 +14,8 @@ using Extender = sc::EVCLUSExtender<double>;
 sc::Scaling scaling_of(const Parameters& given) {
   const std::string name = given.text("scaling");
   const std::optional<double> d0 = given.number("d0");
-  if (d0.has_value() != (name == "gaussian")) {
-    sc::detail::refuse("d0 must be given with scaling='gaussian', and with no other");
-  }
-  return sc::Scaling::named(name, d0.value_or(0));
+  if (d0 && name != "gaussian") sc::detail::refuse("d0 is only for scaling='gaussian'");
+  return sc::Scaling::named(name, d0);
 }
 
 std::vector<sc::Link> links_of(const Parameters& given, const char* name) {
@@ -111,17 +110,9 @@ Eigen::MatrixXd mean_dissimilarities(const sc::EVCLUSModel& model,
   const detail::Threads threads(n_threads);
   const sc::Labels labels =
       sc::CredalPartition<double>(model.masses, model.n_clusters, model.focal_sets).labels();
-  const auto means = [&](const detail::Objects& fresh, const detail::Objects& known) {
-    return detail::mean_dissimilarities(fresh, known, labels, model.n_clusters, threads);
-  };
-  if (model.metric == sc::Metric::precomputed) {
-    detail::require_fitted_columns(x.cols(), model.n_objects);
-    return means(detail::MatrixObjects(x, model.allow_missing),
-                 detail::MatrixObjects(x, model.allow_missing, model.references, false));
-  }
-  const detail::FeatureObjects::Settings settings{model.metric, model.allow_missing, threads};
-  const detail::FeatureObjects known(model.features, settings);
-  return means(detail::FeatureObjects(x, settings, known.frame()), known);
+  const detail::ModelObjects objects(model, model.metric, threads);
+  return detail::means_by_cluster(*objects.fresh(x, threads), objects.known(), labels,
+                                  model.n_clusters, threads);
 }
 
 nb::tuple shepard(const Extender& held, const sc::CredalPartition<double>& partition,

@@ -81,8 +81,9 @@ nb::object codes_among(const nb::list& categories, const nb::list& texts) {
   return for_each_text(texts, [&](std::string_view text) { return known.code(0, text); });
 }
 
-void construct_columns(Columns* place, const nb::list& names) {
-  new (place) Columns{all_encoded(names)};
+void construct_columns(Columns* place, const nb::list& names,
+                       std::optional<double> similarity_top) {
+  new (place) Columns{.names = all_encoded(names), .similarity_top = similarity_top};
 }
 
 Columns plan(const Input& x, std::optional<bool> standardize, bool standardize_rows,
@@ -101,7 +102,7 @@ nb::list categories_of(const Columns& columns) {
 void bind_columns(nb::module_& module) {
   using Table = const MatrixArgument<double>&;
   nb::class_<Columns>(module, "Columns")
-      .def("__init__", construct_columns)
+      .def("__init__", construct_columns, nb::arg(), nb::arg("similarity_top") = nb::none())
       .def_static("plan", plan, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
       .def("__getstate__", [](const Columns& c) { return sc::detail::columns_to_json(c).dump(); })
       .def("__setstate__",
@@ -113,6 +114,7 @@ void bind_columns(nb::module_& module) {
       .def_prop_ro("has_categories", [](const Columns& c) { return !c.categories.empty(); })
       .def_prop_ro("standardizes", [](const Columns& c) { return !c.mean.empty(); })
       .def_ro("standardizes_rows", &Columns::standardize_rows)
+      .def_ro("similarity_top", &Columns::similarity_top)
       .def_prop_ro("changes_values", &Columns::changes_values)
       .def("prepare",
            [](const Columns& c, const Input& x) {
@@ -159,6 +161,10 @@ void bind_tables(nb::module_& module) {
              [](const nb::list& texts) { return for_each_text(texts, sc::marks_missing_number); });
   module.def("merge_categories", merge_categories);
   module.def("codes_among", codes_among);
+  module.def("looks_like_similarities", [](const Input& x) {
+    return without_gil([&] { return sc::looks_like_similarities(x.matrix()); });
+  });
+  module.def("require_room_for_dense", sc::detail::require_room_for_dense);
   bind_columns(module);
   bind_profiles(module);
 }

@@ -7,13 +7,16 @@ import numpy as np
 import numpy.typing as npt
 from scipy import sparse
 
-from . import _core, _inputs, _metrics, _preparation
+from . import _core, _inputs, _metrics, _pairs, _preparation
 from ._base import Named, Problem, RandomState, SoftClusterer, Standardize
 from ._credal import CredalPartition
 from ._inputs import Floats, Integers, Metric, PairList, Pairwise, Partitions
 from ._metrics import BorrowedMetric
 from ._preparation import Preparation
 from ._progress import Observer
+from ._warnings import warn
+
+_FEW_CUT_OFF = 0.1  # of a graph's objects; fewer are ordinary outliers
 
 
 class ShepardDiagram(NamedTuple):
@@ -32,8 +35,9 @@ class EVCLUS(SoftClusterer):
     Each object gets a mass function over sets of clusters, such that the conflict between two
     objects matches their dissimilarity. Mass on the set of all clusters says "I do not know".
 
-    That stress is Denœux and Masson's. The default dissimilarity is this library's own: how often
-    ten different clusterings part two objects. ``scaling="max"`` gives the published method.
+    That stress and its optimiser are Denœux and Masson's. The default dissimilarity is this
+    library's own: how often ten different clusterings part two objects. The published method is
+    ``EVCLUS(k, scaling="max")``.
 
     Parameters
     ----------
@@ -47,13 +51,16 @@ class EVCLUS(SoftClusterer):
     metric : str or callable
         "euclidean", "manhattan" and "cosine" are the library's own. For any other name of
         scikit-learn or SciPy, their code measures all pairs. With "precomputed", X holds
-        dissimilarities. A callable is given two members of X, which is then any sequence.
+        dissimilarities, and is refused if they behave like similarities; "dissimilarity" skips
+        that check. With "similarity", X holds similarities or affinities, and each is taken from
+        the largest. A callable is given two members of X, which is then any sequence.
     random_state : int or NumPy generator, optional
         By default the seed is drawn from `numpy.random`.
     scaling : {"automatic", "ensemble", "walks", "max", "gaussian"}
         How dissimilarities become the conflicts that the masses should show.
     d0 : float, optional
-        For "gaussian": objects this far apart are almost surely in different clusters.
+        For "gaussian": objects this far apart are almost surely in different clusters. The default
+        is that of R's evclust, the 0.9 quantile of the dissimilarities.
     focal_sets : {"simple", "pairs", "neighbouring_pairs", "full"} or list of pairs of clusters
         The sets that may carry mass besides the single clusters and the set of all.
     empty_set : bool
@@ -82,6 +89,9 @@ class EVCLUS(SoftClusterer):
         Whether each row does, so that only its shape counts.
     metric_params : dict, optional
         For a metric of scikit-learn or SciPy, such as ``{"p": 3}`` for "minkowski".
+    absent : {"far", "unknown"}
+        What a sparse matrix of pairs leaves out. "far" makes it a graph of near neighbours, as in
+        scikit-learn. "unknown" makes it a sample of the pairs, as a `PairList` is.
 
     Attributes
     ----------
@@ -157,6 +167,7 @@ class EVCLUS(SoftClusterer):
         standardize: Standardize = None,
         standardize_rows: bool = False,
         metric_params: dict[str, Any] | None = None,
+        absent: Literal["far", "unknown"] = "far",
     ) -> None:
         self.n_clusters = n_clusters
         self.max_iter = max_iter
@@ -180,14 +191,15 @@ class EVCLUS(SoftClusterer):
         self.standardize = standardize
         self.standardize_rows = standardize_rows
         self.metric_params = metric_params
+        self.absent = absent
 
     def fit(self, X: Any, y: Any = None, *, known_labels: npt.ArrayLike | None = None) -> Self:
         """Cluster the objects that X describes. `y` is ignored.
 
         X is a table of features: an array, a data frame or a sparse matrix. With
-        ``metric="precomputed"`` it is a square matrix, SciPy's condensed triangle, or a sparse
-        matrix whose absent entries are unknown. A `Pairwise`, `PairList` or `Partitions` needs no
-        metric.
+        ``metric="precomputed"`` or ``"similarity"`` it is a square matrix, SciPy's condensed
+        triangle, or a sparse graph of near neighbours, which need not be symmetric. A `Pairwise`,
+        `PairList` or `Partitions` needs no metric.
 
         `known_labels` has each object's class from 0, or -1 where that is unknown. Class c is then
         cluster c, and clusters without a labelled object are still found.
@@ -196,6 +208,11 @@ class EVCLUS(SoftClusterer):
         if known_labels is not None:
             known["known_labels"] = _inputs.labels(known_labels, "known_labels")
         self._fit(X, lambda given, objects: _core.fit_evclus(given | known, objects))
+        if sparse.issparse(X) and (cut_off := np.mean(self.typicality_ == 0)) > _FEW_CUT_OFF:
+            warn(
+                f"{cut_off:.0%} of the objects have no path to any cluster, and are left ignorant."
+                " Ask for more clusters, or build the graph with more neighbours or fewer copies."
+            )
         return self
 
     def fit_transform(
@@ -237,7 +254,7 @@ class EVCLUS(SoftClusterer):
         if self._borrowed is not None:
             objects = self._borrowed.among_own(allow_missing=True)
         elif self._model.is_precomputed:
-            objects = _inputs.objects(X, self.metric)[0]
+            objects = _pairs.objects(X, self.metric, self.absent)[0]
         else:
             objects = _inputs.table(self._prepared(X))
         n_threads = _inputs.threads(self.n_threads, objects)
@@ -247,7 +264,7 @@ class EVCLUS(SoftClusterer):
         """The masses of new objects, with the fitted ones held fixed.
 
         X is what the fit took, or after a fit on dissimilarities, those from each new object
-        (rows) to each fitted one (columns).
+        (rows) to each fitted one (columns). After a fit on a graph they may be sparse.
         """
         placed = [self._placed(block) for block in self._new_objects(X)]
         if len(placed) == 1:
@@ -258,7 +275,7 @@ class EVCLUS(SoftClusterer):
 
     def extend_dissimilarities(self, D: Any) -> CredalPartition:
         """The same from the dissimilarities of each new object (rows) to each fitted one."""
-        model, rows = self._fitted_model(), _inputs.table(self._in_fitted_order(_dense(D)))
+        model, rows = self._fitted_model(), _inputs.table(self._in_fitted_order(D))
         return CredalPartition._of(model.extend(rows, True, _inputs.threads(self.n_threads)))
 
     def _in_fitted_order(self, D: Any) -> Any:
@@ -266,7 +283,8 @@ class EVCLUS(SoftClusterer):
 
     def _new_objects(self, X: Any) -> Iterator[_core.Input]:
         """X as the model reads it, in one block or more."""
-        model, metric, fitted = self._fitted_model(), self.metric, self._items
+        self._fitted_model()
+        metric, fitted = self.metric, self._items
         if fitted is not None and callable(metric):
             new = _inputs.items_of(self._used_columns(X))
             yield _core.Input.function(
@@ -275,7 +293,7 @@ class EVCLUS(SoftClusterer):
         elif self._borrowed is not None:
             yield from self._borrowed.from_new(self._prepared(X))
         else:
-            yield _inputs.table(self._prepared(_dense(X) if model.is_precomputed else X))
+            yield _inputs.table(self._prepared(X))
 
     def _placed(self, objects: _core.Input) -> CredalPartition:
         n_threads = _inputs.threads(self.n_threads, objects)
@@ -307,12 +325,12 @@ class EVCLUS(SoftClusterer):
         is_listed = isinstance(X, Pairwise | PairList | Partitions)
         if self.metric_params and not _metrics.is_borrowed(metric):
             raise ValueError("metric_params is only for a metric of scikit-learn or SciPy")
-        if is_listed or callable(metric) or metric == "precomputed":
+        if is_listed or callable(metric) or metric in _pairs.METRICS:
             if self.standardize in (True,) or self.standardize_rows:
                 raise ValueError("only features under a named metric can be standardized")
-            objects, kept["_items"] = _inputs.objects(X, metric)
+            objects, kept["_items"], top = _pairs.objects(X, metric, self.absent)
             width = len(X.columns) if hasattr(X, "columns") else objects.cols
-            return Problem(objects, Preparation.as_given(X, width), kept=kept)
+            return Problem(objects, Preparation.as_given(X, width, top), kept=kept)
         if _metrics.is_borrowed(metric):
             preparation, rows = _preparation.plan_for_numbers(
                 X, self.standardize, self.standardize_rows
@@ -349,11 +367,6 @@ class EVCLUS(SoftClusterer):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.pairwise = self.metric in _pairs.METRICS
+        tags.input_tags.positive_only = tags.input_tags.pairwise and self.metric != "similarity"
         return tags
-
-
-def _dense(D: Any) -> Any:
-    if sparse.issparse(D):
-        raise ValueError("the dissimilarities of new objects must be dense, with NaN for unknown")
-    return D

@@ -26,4 +26,6 @@ def load(path: FilePath) -> EVCLUS | FuzzyCMeans:
     estimator.set_params(
         standardize=columns.standardizes, standardize_rows=columns.standardizes_rows
     )
+    if columns.similarity_top is not None:
+        estimator.set_params(metric="similarity")
     return estimator._store({"_model": model}, Preparation(columns, n_features, labels))

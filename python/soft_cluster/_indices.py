@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _core, _inputs, _metrics
+from . import _core, _inputs, _metrics, _pairs
 from ._credal import CredalPartition
 from ._inputs import Integers, Metric, matrix
 
@@ -64,7 +64,7 @@ def _judged(
             rows, verdicts = rows[sample], verdicts[sample]
         objects = _metrics.BorrowedMetric(metric, rows).among_own(allow_missing)
     else:
-        objects = _inputs.objects(X, metric)[0]
+        objects = _pairs.objects(X, metric)[0]
     name, n_threads = _metrics.library_name(metric), _inputs.threads(n_threads, objects)
     return objects, verdicts, _core.Validity(name, allow_missing, max_objects, seed, n_threads)
 
@@ -81,7 +81,8 @@ def silhouette(
 ) -> float:
     """The mean silhouette width, from -1 to 1. Higher is better.
 
-    X and `metric` are as for `EVCLUS`. Above `max_objects`, it is that of a sample.
+    X and `metric` are as for `EVCLUS`. Above `max_objects`, it is that of a sample. In a
+    graph of neighbours, objects are as far apart as the shortest path between them is long.
     """
     how = (metric, allow_missing, max_objects, random_state, n_threads)
     return _core.silhouette(*_judged(X, _numbered(labels), *how))

@@ -17,7 +17,7 @@ Floats: TypeAlias = npt.NDArray[np.floating[Any]]
 Integers: TypeAlias = npt.NDArray[np.integer[Any]]
 Metric: TypeAlias = str | Callable[[Any, Any], float]
 
-_FLOAT_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
+FLOAT_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
 _FEW_ROWS = 100  # converting these in vain costs less than scikit-learn's checks
 
 
@@ -99,7 +99,7 @@ def matrix(values: npt.ArrayLike, name: str) -> Floats:
 
 def is_ready(X: Any) -> bool:
     """Whether X is an array that needs no conversion. scikit-learn takes 50 µs to say so."""
-    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOAT_TYPES and X.size > 0
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in FLOAT_TYPES and X.size > 0
 
 
 def quickly_converted(X: Any) -> Any:
@@ -125,7 +125,7 @@ def array(X: Any) -> Any:
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
     # The library finds bad values as it reads them, and names their row and column.
-    return check_array(X, accept_sparse=["csr", "csc"], dtype=_FLOAT_TYPES, ensure_all_finite=False)
+    return check_array(X, accept_sparse=["csr", "csc"], dtype=FLOAT_TYPES, ensure_all_finite=False)
 
 
 def table(X: Any) -> _core.Input:
@@ -133,9 +133,13 @@ def table(X: Any) -> _core.Input:
     X = array(X)
     if isinstance(X, np.ndarray):
         return _core.Input.dense(X if X.flags.aligned else X.copy())
-    X = _without_repeats(X)
+    X = without_repeats(X)
     values, positions, starts = map(np.ascontiguousarray, (X.data, X.indices, X.indptr))
     return _core.Input.sparse(values, positions, starts, X.shape, X.format == "csr")
+
+
+def condensed(values: Floats) -> _core.Input:
+    return _core.Input.condensed(np.require(values, requirements=["C", "A"]))
 
 
 def has_gaps(X: Any, rows: Any) -> bool:
@@ -164,7 +168,7 @@ def size_in_words(X: Any) -> str:
 
 
 def objects(X: Any, metric: Metric) -> tuple[_core.Input, list[Any] | None]:
-    """The dissimilarities of n objects to one another, and for a callable metric, the objects."""
+    """Any X but a matrix of pairs, and for a callable metric, the objects."""
     if isinstance(X, Pairwise):
         return _core.Input.function(X.d, X.n_objects, None), None
     if isinstance(X, PairList):
@@ -181,11 +185,6 @@ def objects(X: Any, metric: Metric) -> tuple[_core.Input, list[Any] | None]:
         return _core.Input.function(
             lambda i, j: metric(items[i], items[j]), len(items), None
         ), items
-    if metric == "precomputed" and sparse.issparse(X):
-        return objects(_stored_pairs(X), metric)
-    if metric == "precomputed" and np.asarray(X).ndim == 1:
-        row = check_array(X, ensure_2d=False, dtype=_FLOAT_TYPES, ensure_all_finite=False)
-        return _core.Input.condensed(np.require(row, requirements=["C", "A"])), None
     return table(X), None
 
 
@@ -196,16 +195,8 @@ def items_of(X: Any) -> list[Any]:
     return list(X.to_numpy() if hasattr(X, "to_numpy") else X)
 
 
-def _without_repeats(X: Any) -> Any:
+def without_repeats(X: Any) -> Any:
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
     return X
-
-
-def _stored_pairs(D: Any) -> PairList:
-    if D.ndim != 2 or D.shape[0] != D.shape[1]:
-        raise ValueError(f"a precomputed matrix must be square, but this has shape {D.shape}")
-    stored = _without_repeats(D.tocsr()).tocoo()
-    apart = stored.row != stored.col
-    return PairList(D.shape[0], stored.row[apart], stored.col[apart], stored.data[apart])

@@ -8,10 +8,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import pairwise
 
-from . import _core, _inputs
+from . import _core, _inputs, _pairs
 from ._inputs import Floats, Metric
 
 _SYNONYMS = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
+_SYNONYMS |= dict.fromkeys(_pairs.METRICS, "precomputed")
 _PAIRS_IN_BLOCK = 1 << 24  # 128 MB of dissimilarities between new and fitted rows
 
 
@@ -61,7 +62,7 @@ class BorrowedMetric:
                 f"the metric {self._name!r} is NaN for some pairs, as for rows of equal values"
                 " or of zeros; set allow_missing to take those pairs as unknown"
             )
-        return _inputs.objects(found, "precomputed")[0]
+        return _pairs.objects(found, "dissimilarity")[0]
 
     def from_new(self, X: Any) -> Iterator[_core.Input]:
         """From the rows of X to our own, a block of the former at a time."""
@@ -72,7 +73,11 @@ class BorrowedMetric:
 
     def _as_rows(self, X: Any) -> Any:
         rows = _inputs.array(X)
-        rows = rows.toarray() if sparse.issparse(rows) else rows
+        if sparse.issparse(rows):
+            copies = 3  # this one, the one that is kept, and one in float64
+            n, d = rows.shape
+            _core.require_room_for_dense(n, d, copies, f"the metric {self._name!r}")
+            rows = rows.toarray()
         if self._name != "nan_euclidean" and not np.isfinite(rows).all():
             row, column = np.argwhere(~np.isfinite(rows))[0]
             raise ValueError(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _core, _frames, _inputs
+from . import _core, _frames, _inputs, _pairs
 from ._frames import Column
 from ._inputs import Floats
 from ._warnings import warn
@@ -24,9 +24,9 @@ class Preparation:
     """The places of the used columns, if the frame's were read one by one."""
 
     @classmethod
-    def as_given(cls, X: Any, width: int) -> "Preparation":
+    def as_given(cls, X: Any, width: int, similarity_top: float | None = None) -> "Preparation":
         labels = labels_of(X)
-        return cls(_core.Columns(_names_to_save(labels)), width, labels)
+        return cls(_core.Columns(_names_to_save(labels), similarity_top), width, labels)
 
     @property
     def used_labels(self) -> list[Any]:
@@ -79,6 +79,8 @@ class Preparation:
     def prepared(self, numbers: Any) -> Any:
         if not self.columns.changes_values:
             return numbers
+        if (top := self.columns.similarity_top) is not None:
+            return _pairs.from_similarities(numbers, top)
         return self.columns.prepare(_inputs.table(numbers))
 
 

@@ -32,8 +32,9 @@ def test_scalings(X: Any) -> None:
     assert_array_equal(fit(X, scaling=chosen.scaling_, d0=chosen.d0_).labels_, chosen.labels_)
     gaussian = fit(X, scaling="gaussian", d0=7)
     assert (gaussian.scaling_, gaussian.d0_) == ("gaussian", 7)
+    assert fit(X, scaling="gaussian").d0_ == pytest.approx(np.quantile(pdist(X), 0.9))
     with pytest.raises(ValueError, match="d0"):
-        fit(X, scaling="gaussian")
+        fit(X, d0=7)
     with pytest.raises(ValueError, match="automatic"):
         fit(X, scaling="min")
 

@@ -116,7 +116,7 @@ def test_lists_of_pairs(X: Any, truth: Any) -> None:
     ev = EVCLUS(metric="precomputed", random_state=0)
     assert_array_equal(ev.fit(listed).labels_, truth)
     stored = sparse.coo_array((listed.d, (listed.i, listed.j)), D.shape)
-    assert_array_equal(ev.fit(stored).labels_, truth)
+    assert_array_equal(ev.set_params(absent="unknown").fit(stored).labels_, truth)
     with pytest.raises(ValueError, match="2 and 1 indices for 1"):
         ev.fit(PairList(5, [0, 1], [2], [1.0]))
     with pytest.raises(ValueError, match="table of features"):

@@ -154,8 +154,7 @@ def test_a_function_is_called_only_from_the_caller_s_thread(large: Any) -> None:
 def test_a_lack_of_memory_is_explained(kind: str, advice: str) -> None:
     done = run(f"""
         import resource, numpy as np, soft_cluster
-        from scipy import sparse
-        X = sparse.eye(1000, 2_000_000, format="csr")
+        X = np.broadcast_to(np.arange(1000.0)[:, None], (1000, 2_000_000))
         resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
         soft_cluster.{kind}(3, n_threads=1).fit(X)
     """)

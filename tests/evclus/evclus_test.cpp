@@ -388,3 +388,12 @@ TEST_CASE("a fit through the base class reads doubles as doubles", "[evclus]") {
   sc::BaseSoftClusterer<float>& base = ev;
   CHECK(base.fit(data.x.array() + 1.7e9).labels() == data.labels);
 }
+
+TEST_CASE("a gaussian scaling without d0 takes the 0.9 quantile", "[evclus]") {
+  const MatrixXd x = column({0, 1, 3, 7});  // the two largest of the six distances are 6 and 7
+  const sc::EVCLUSOptions options{.n_clusters = 2, .scaling = sc::Scaling::gaussian()};
+  CHECK(sc::EVCLUS<>(options).fit(x).scaling().d0() == Approx(6.5));
+  const sc::PairList list{5, {{0, 1, 1}, {1, 2, 2}, {3, 4, 4}}};
+  CHECK(sc::EVCLUS<>(options).fit(list).scaling().d0() == Approx(3.6));
+  CHECK(sc::EVCLUS<>(options).fit(MatrixXd::Ones(4, 2)).ignorance().isOnes());
+}

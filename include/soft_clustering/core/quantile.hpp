@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -21,7 +22,16 @@ inline double quantile(std::vector<double> values, double share) {
   return select_quantile(values, share);
 }
 
-/// The same for values with weights, each as a pair.
+/// Between the two nearest values, as in R and NumPy. There must be some, and it reorders them.
+inline double interpolated_quantile(std::span<double> values, double share) {
+  const double place = share * static_cast<double>(values.size() - 1);
+  const double below = select_quantile(values, share);
+  const auto above = values.subspan(static_cast<std::size_t>(place) + 1);
+  return above.empty() ? below
+                       : std::lerp(below, std::ranges::min(above), place - std::floor(place));
+}
+
+/// As quantile(), for values with weights, each as a pair.
 inline double weighted_quantile(std::vector<std::pair<double, double>> values, double share) {
   std::sort(values.begin(), values.end());
   double wanted = 0;

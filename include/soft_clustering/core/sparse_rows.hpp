@@ -79,6 +79,14 @@ class SparseRows {
     return total;
   }
 
+  /// Of the finite entries, or 0 if none is positive.
+  double largest() const {
+    double most = 0;
+    for (const auto& [column, value] : entries_)
+      most = is_finite(value) ? std::max(most, value) : most;
+    return most;
+  }
+
   /// The column of each row's largest positive entry, or -1.
   Labels row_argmax() const {
     Labels labels(rows());

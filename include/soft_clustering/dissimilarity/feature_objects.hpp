@@ -98,14 +98,9 @@ class FeatureObjects : public Objects {
 
   bool is_euclidean() const override { return settings_.metric != Metric::manhattan && !has_gaps_; }
 
-  /// Between unit rows, 1 - cos is half the squared distance. Manhattan distances come as plain
-  /// sums.
+  /// Manhattan distances come as plain sums.
   void from_squares(std::span<double> sums) const override {
-    if (settings_.metric == Metric::euclidean) {
-      simd::dispatch_with_subnormals<ScaledRoot>(sums.data(), std::ssize(sums), frame().unit);
-    } else {
-      multiply(sums, settings_.metric == Metric::cosine ? 0.5 : frame().unit);
-    }
+    finish_sums(settings_.metric, frame().unit, sums);
   }
 
   /// `others` must keep its rows.

@@ -31,12 +31,21 @@ class MatrixObjects : public Objects {
                 bool is_square)
       : Objects(std::move(indices), allow_missing), source_(source), is_square_(is_square) {}
 
+  /// Keeps the square matrix, and so do all parts.
+  explicit MatrixObjects(Eigen::MatrixXd square)
+      : Objects(all_indices(square.rows()), false),
+        kept_(std::make_shared<Kept>(std::move(square))),
+        source_(kept_->source),
+        is_square_(true) {}
+
   bool knows_own_pairs() const override { return is_square_; }
   double cycles() const override { return 5; }
 
   std::unique_ptr<Objects> part(const std::vector<Index>& indices) const override {
-    return std::make_unique<MatrixObjects>(source_, allows_unknown(), taken(ids_, indices),
-                                           is_square_);
+    auto some = std::make_unique<MatrixObjects>(source_, allows_unknown(), taken(ids_, indices),
+                                                is_square_);
+    some->kept_ = kept_;
+    return some;
   }
 
   void measure(Index row, const Objects& others, Index col, Index count,
@@ -52,6 +61,13 @@ class MatrixObjects : public Objects {
   }
 
  private:
+  struct Kept {
+    explicit Kept(Eigen::MatrixXd given) : square(std::move(given)) {}
+
+    Eigen::MatrixXd square;
+    StridedSource<double> source{square};
+  };
+
   /// Into columns that are `step` apart, among zeros that fill whole panels.
   void read(const Index* rows, Index n_rows, const Index* cols, Index count, Index step,
             double* out) const {
@@ -82,6 +98,7 @@ class MatrixObjects : public Objects {
     return length;
   }
 
+  std::shared_ptr<const Kept> kept_;
   const MatrixSource<double>& source_;
   bool is_square_;
 };

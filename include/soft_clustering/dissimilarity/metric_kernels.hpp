@@ -18,6 +18,16 @@ struct ScaledRoot {
   }
 };
 
+/// Turns whole panels of a metric's sums, in `unit`, into dissimilarities. Between unit rows,
+/// 1 - cos is half the squared distance.
+inline void finish_sums(Metric metric, double unit, std::span<double> sums) {
+  if (metric == Metric::euclidean) {
+    simd::dispatch_with_subnormals<ScaledRoot>(sums.data(), std::ssize(sums), unit);
+  } else {
+    multiply(sums, metric == Metric::cosine ? 0.5 : unit);
+  }
+}
+
 /// For one panel x and some rows y of another, both followed by their columns of presence: the
 /// metric's sum over the columns that a pair shares, scaled up to all. NaN if it shares none.
 struct SumOverShared {

@@ -124,6 +124,7 @@ class ProductSearch {
 /// The k nearest others of each. The objects must keep their rows.
 inline Neighbours nearest_others(const Objects& objects, Index k, const Threads& threads) {
   if (objects.is_euclidean()) return ProductSearch(objects, threads).nearest_others(k, threads);
+  if (objects.edges()) return nearest_in_graph(objects, objects, k);
   const Neighbours with_self = nearest(objects, objects, k + 1, threads);
   Neighbours found(objects.size(), k);
   for (Index i = 0; i < objects.size(); ++i) {

@@ -6,10 +6,12 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "soft_clustering/core/sparse_rows.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
@@ -26,30 +28,31 @@ struct Neighbour {
   }
 };
 
-/// Up to k for each of n objects, the nearest first.
+/// Up to k for each of n objects, the nearest first. Copies share them.
 class Neighbours {
  public:
-  Neighbours(Index n, Index k) : k_(k), all_(static_cast<std::size_t>(n) * k) {}
+  Neighbours(Index n, Index k)
+      : n_(n), k_(k), all_(std::make_shared<Neighbour[]>(static_cast<std::size_t>(n) * k)) {}
 
-  Index size() const { return std::ssize(all_) / k_; }
+  Index size() const { return n_; }
 
-  std::span<Neighbour> slots(Index i) { return {all_.data() + i * k_, all_.data() + (i + 1) * k_}; }
+  std::span<Neighbour> slots(Index i) { return {all_.get() + i * k_, all_.get() + (i + 1) * k_}; }
 
   std::span<const Neighbour> slots(Index i) const {
-    return {all_.data() + i * k_, all_.data() + (i + 1) * k_};
+    return {all_.get() + i * k_, all_.get() + (i + 1) * k_};
   }
 
   /// At most `most` of them. There are fewer where pairs are unknown.
   std::span<const Neighbour> of(Index i, Index most = std::numeric_limits<Index>::max()) const {
-    const Neighbour* first = all_.data() + i * k_;
+    const Neighbour* first = all_.get() + i * k_;
     const Neighbour* end = first + std::min(k_, most);
     while (end != first && end[-1].who < 0) --end;
     return {first, end};
   }
 
  private:
-  Index k_;
-  std::vector<Neighbour> all_;
+  Index n_, k_;
+  std::shared_ptr<Neighbour[]> all_;
 };
 
 /// The mean distance to those of an object's neighbours that share the label of the nearest.
@@ -150,10 +153,24 @@ inline void keep_least(Values row, std::span<Neighbour> slots) {
   }
 }
 
+/// A graph lists them already.
+inline Neighbours nearest_in_graph(const Objects& objects, const Objects& references, Index k) {
+  Neighbours found(objects.size(), k);
+  for (Index i = 0; i < objects.size(); ++i) {
+    Index count = 0;
+    for (const auto& [id, d] : objects.edges()->row(objects.ids()[i])) {
+      if (const Index j = references.place_of(id); j >= 0) found.slots(i)[count++] = {d, j};
+      if (count == k) break;
+    }
+  }
+  return found;
+}
+
 /// The k nearest `references` of each object.
 inline Neighbours nearest(const Objects& objects, const Objects& references, Index k,
                           const Threads& threads) {
   constexpr Index height = Objects::height;
+  if (objects.edges()) return nearest_in_graph(objects, references, k);
   Neighbours found(objects.size(), k);
   const auto select_row = [&](Index i, PanelSpan<double> row) {
     keep_least({row.data, row.data + references.size()}, found.slots(i));

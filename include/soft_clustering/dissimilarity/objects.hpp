@@ -16,6 +16,7 @@ namespace soft_clustering::detail {
 
 template <class T>
 class Points;
+class SparseRows;
 
 /// A set of objects whose dissimilarities are computed or read on demand. NaN marks an unknown one.
 class Objects {
@@ -26,6 +27,13 @@ class Objects {
 
   /// Each object's row in the input that it came from, counted over all processes.
   const std::vector<Index>& ids() const { return ids_; }
+
+  /// Which of the objects has this id, or -1. The ids must ascend.
+  Index place_of(Index id) const {
+    if (id < size() && ids_[id] == id) return id;
+    const auto place = std::lower_bound(ids_.begin(), ids_.end(), id);
+    return place != ids_.end() && *place == id ? place - ids_.begin() : -1;
+  }
 
   /// The number that this process holds.
   Index size() const { return std::ssize(ids_); }
@@ -56,6 +64,9 @@ class Objects {
 
   /// Not if they are only the columns of a matrix whose rows are other objects.
   virtual bool knows_own_pairs() const { return true; }
+
+  /// Only for a graph: the row of an object's id has the ids of its neighbours, the nearest first.
+  virtual const SparseRows* edges() const { return nullptr; }
 
   virtual const Points<double>& features() const {
     throw std::logic_error("these objects have no features");

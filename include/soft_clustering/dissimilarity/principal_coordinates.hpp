@@ -8,6 +8,7 @@
 #include "soft_clustering/core/random.hpp"
 #include "soft_clustering/core/small_matrices.hpp"
 #include "soft_clustering/dissimilarity/neighbours.hpp"
+#include "soft_clustering/dissimilarity/sparse_components.hpp"
 #include "soft_clustering/points/points.hpp"
 #include "soft_clustering/simd/panel_products.hpp"
 
@@ -17,14 +18,11 @@ namespace soft_clustering::detail {
 /// rows past the last must be 0.
 inline Matrix<float> principal_axes(PanelSpan<const float> table, Index most,
                                     const Threads& threads) {
-  constexpr Index spare = 8;  // more axes are iterated, so that the last wanted ones settle too
-  constexpr int rounds = 3;   // an axis with twice the variance of the rest then leads 64 to 1
-  const Index d = table.cols, count = std::min(d, most + spare);
+  const Index d = table.cols, count = std::min(d, most + AxesSearch::spare);
   Eigen::MatrixXd axes = Eigen::MatrixXd::Identity(d, count);
-  Random random(0);
-  for (Index e = 0; count < d && e < axes.size(); ++e) axes(e) = random.uniform() - 0.5;
+  for (Index e = 0; count < d && e < axes.size(); ++e) axes(e) = AxesSearch::start(e);
   const auto scores = [&] { return product(table, converted<float>(axes), threads); };
-  for (int round = 0; count < d && round < rounds; ++round) {
+  for (int round = 0; count < d && round < AxesSearch::rounds; ++round) {
     axes = inner_products<float>(table, scores().span(), threads);
     orthonormalise(axes);
   }
@@ -113,13 +111,24 @@ inline double read_squares(const Objects& objects, const std::vector<Index>& lan
   return unit;
 }
 
+inline PrincipalCoordinates sparse_coordinates(const SparseObjects& objects, Values weights,
+                                               Index most, const Threads& threads) {
+  const Eigen::MatrixXd scores = sparse_components(objects, weights, most, threads);
+  const auto spread = [&](Index c) { return std::sqrt(squared_norm(column(scores, c))); };
+  std::vector<Index> kept = all_indices(scores.cols());
+  std::erase_if(kept, [&](Index c) { return spread(c) <= AxesSearch::rounding * spread(0); });
+  return {take_columns(scores, kept), objects.unit(), total_variance(objects, weights)};
+}
+
 /// Principal components of Euclidean features. Otherwise, classical scaling of some landmarks, with
 /// each object placed by its dissimilarities to them (de Silva and Tenenbaum 2004). An object of
 /// little weight hardly turns the axes. The objects must keep their rows.
 inline PrincipalCoordinates principal_coordinates(const Objects& objects, Values weights,
                                                   Index most, const Threads& threads) {
   constexpr Index most_landmarks = 1000;  // twenty for each axis that a fit asks for
-  constexpr double rounding = 1e-6;       // of float, relative to the largest singular value
+  const auto* sparse = dynamic_cast<const SparseObjects*>(&objects);
+  if (sparse && sparse->metric() != Metric::manhattan)
+    return sparse_coordinates(*sparse, weights, most, threads);
   const Index n = objects.size();
   const std::vector<Index> landmarks =
       objects.is_euclidean() ? std::vector<Index>() : Random(0).spread_sample(n, most_landmarks);
@@ -152,7 +161,7 @@ inline PrincipalCoordinates principal_coordinates(const Objects& objects, Values
     double eigenvalue = landmarks.empty() ? 1 : 0;  // below 0 for an axis that no points can have
     for (Index j = 0; j < std::ssize(landmarks); ++j)
       eigenvalue += axes(j, c) * scores[landmarks[j]];
-    if (spread <= rounding * widest || eigenvalue <= 0) continue;
+    if (spread <= AxesSearch::rounding * widest || eigenvalue <= 0) continue;
     multiply(scores, 1 / std::sqrt(eigenvalue));
     kept.push_back(c);
   }

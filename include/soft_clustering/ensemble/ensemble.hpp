@@ -44,6 +44,7 @@ class Ensemble {
   }
 
   Consensus all() && {
+    if (space_.objects->edges()) return std::move(*this).on_given_graph();
     const Eigen::MatrixXd many = coordinates();
     if (many.cols() == 0 || space_.size() == k_) return std::move(*this).walks();
     const Eigen::MatrixXd few = take_columns(many, all_indices(std::min(n_few(), many.cols())));
@@ -69,6 +70,16 @@ class Ensemble {
  private:
   /// Each costs a product with all rows, so more would take longer than the rest of a fit.
   static constexpr Index most_own_covariances = 64;
+
+  /// A graph has no coordinates, so only the graph members of the caller's metric vote.
+  Consensus on_given_graph() && {
+    if (question_.known.size() > 0 || space_.size() == k_) return std::move(*this).walks();
+    const NeighbourGraph fine(space_, question_, NeighbourGraph::narrow);
+    ask(WalksMember(graph_, k_), CommunitiesMember{graph_, k_}, WalksMember(fine, k_));
+    roles_.back() = Role::finds_gaps;
+    weigh(votes_, roles_, {&fine, &graph_}, threads_);
+    return consensus(std::move(votes_), weights_, k_, threads_);
+  }
 
   /// With known classes, spreading those takes the place of the graph members, and starts the
   /// mixtures.

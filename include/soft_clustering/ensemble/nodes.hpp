@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "soft_clustering/dissimilarity/graph_objects.hpp"
 #include "soft_clustering/ensemble/space.hpp"
 
 namespace soft_clustering::detail {
@@ -78,6 +79,27 @@ inline std::optional<Eigen::MatrixXd> dithered(const Space& space) {
   return rows;
 }
 
+/// Lengths for edges that all have the same value: 1 over the share of their neighbours that the
+/// two ends have in common, where each counts as a neighbour of itself.
+inline Space by_shared_neighbours(const Space& space) {
+  Neighbours lengths(space.size(), Space::most_neighbours);
+  std::vector<Index> neighbour_of(space.size(), -1);
+  for (Index i = 0; i < space.size(); ++i) {
+    const auto own = space.neighbours.of(i);
+    neighbour_of[i] = i;
+    for (const auto& [d, j] : own) neighbour_of[j] = i;
+    Neighbour* slot = lengths.slots(i).data();
+    for (const auto& [d, j] : own) {
+      const auto theirs = space.neighbours.of(j);
+      double shared = 1;
+      for (const Neighbour& other : theirs) shared += neighbour_of[other.who] == i ? 1 : 0;
+      *slot++ = {std::sqrt((own.size() + 1.0) * (theirs.size() + 1.0)) / shared, j};
+    }
+    std::sort(lengths.slots(i).data(), slot);
+  }
+  return {space.objects, std::move(lengths)};
+}
+
 /// One node for each reference and its copies.
 class Nodes {
  public:
@@ -102,6 +124,8 @@ class Nodes {
 
   /// What the members cluster.
   const Space& smooth(const Threads& threads) {
+    const SparseRows* edges = measured_->objects->edges();
+    if (!smooth_ && edges && is_unweighted(*edges)) smooth_ = by_shared_neighbours(*measured_);
     if (!smooth_) {
       std::optional<Eigen::MatrixXd> spread = dithered(*measured_);
       smooth_ = spread ? Space::of(std::move(*spread), threads) : *measured_;
@@ -132,7 +156,14 @@ class Nodes {
     }
     std::tie(rows, copies, node_of) = std::tuple(firsts, counts, taken(number, node_of));
     std::shared_ptr<const Objects> objects(std::shared_ptr<void>(), &references);  // not owned
-    if (size() < references.size()) objects = references.part(rows);
+    if (size() < references.size() && references.edges()) {
+      // An edge may end at any of the copies.
+      const std::vector<double> no_depths(references.size());
+      objects = std::make_shared<GraphObjects>(
+          contracted(*references.edges(), node_of, size(), no_depths, size()), threads);
+    } else if (size() < references.size()) {
+      objects = references.part(rows);
+    }
     measured_ = Space::of(std::move(objects), threads);
   }
 

@@ -78,6 +78,9 @@ struct Inliers {
           std::all_of(nearest_kept.of(i).begin(), nearest_kept.of(i).end(), is_apart))
         found.radii[nodes.rows[i]] = 0;
     }
+    // A graph may give a new object any of the copies as its neighbour.
+    for (Index r = 0; nodes.measured().objects->edges() && r < labels.size(); ++r)
+      found.radii[r] = found.radii[nodes.rows[nodes.node_of[r]]];
     for (const Index i : nodes.node_of)
       found.typicality.push_back(nearest_kept.of(i).empty() && nodes.size() > 1
                                      ? 0

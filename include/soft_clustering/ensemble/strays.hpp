@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "soft_clustering/dissimilarity/graph_objects.hpp"
 #include "soft_clustering/ensemble/neighbour_graph.hpp"
 #include "soft_clustering/partition/hierarchy.hpp"
 
@@ -33,8 +34,17 @@ inline std::vector<Index> all_but_strays(const NeighbourGraph& graph, const Ques
   for (Index i = 0; i < question.known.size(); ++i) {
     if (question.known[i] >= 0) stays[components[i]] = true;
   }
-  std::erase_if(kept,
-                [&](Index i) { return !stays[components[i]] && sizes[components[i]] <= least; });
+  // In a given graph, what no path leads from is far from every cluster, whatever its size.
+  std::vector<double> paths(n);
+  if (const SparseRows* edges = graph.objects->edges()) {
+    std::vector<Index> sources = kept;
+    std::erase_if(sources, [&](Index i) { return !stays[components[i]]; });
+    paths = ShortestPaths(*edges, sources).lengths;
+  }
+  std::erase_if(kept, [&](Index i) {
+    return !stays[components[i]] &&
+           (sizes[components[i]] <= least || paths[i] == ShortestPaths::none);
+  });
   return kept;
 }
 

@@ -82,8 +82,8 @@ inline double confirmation(const SparseRows& mixture, const std::vector<Labels>&
 }
 
 /// Clusters that are confirmed to be Gaussian are left to the mixtures, because the graphs would
-/// only add noise to their posterior. The first vote must be that of a mixture that knew nothing of
-/// the others.
+/// only add noise to their posterior. If any mixture votes, the first vote must be that of one that
+/// knew nothing of the others.
 inline void weigh(std::vector<Vote>& votes, const std::vector<Role>& roles,
                   const std::vector<const Graph*>& graphs, const Threads& threads) {
   std::vector<Labels> labels, of_graphs;
@@ -93,7 +93,8 @@ inline void weigh(std::vector<Vote>& votes, const std::vector<Role>& roles,
   }
   std::vector<double> weights =
       weights_by_cuts(labels, roles, votes[0].chances.cols(), graphs, threads);
-  const double gaussian = weights[0] * confirmation(votes[0].chances, of_graphs);
+  const double gaussian =
+      roles[0] == Role::mixture ? weights[0] * confirmation(votes[0].chances, of_graphs) : 0;
   for (std::size_t m = 0; m < votes.size(); ++m)
     weights[m] *= roles[m] == Role::mixture ? 1 : 1 - gaussian;
   constexpr double negligible = 0.002;  // of the heaviest; such a vote would only slow the fit

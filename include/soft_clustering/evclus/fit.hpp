@@ -58,9 +58,11 @@ class EVCLUSFit {
     if (!options_.scaling.is_formula())
       ranks_.together([&] { problem = pose_by_ensemble(input_, sample, context_); });
     if (ranks_.total(problem ? 0 : 1) == 0) return problem;
+    const Scaling scaling = with_d0(options_.scaling, input_);
     auto references = input_.listed() ? nullptr : draw_references(input_, context_);
-    ranks_.together(
-        [&] { problem = pose_by_formula(input_, std::move(references), optimiser, context_); });
+    ranks_.together([&] {
+      problem = pose_by_formula(input_, std::move(references), scaling, optimiser, context_);
+    });
     return problem;
   }
 
@@ -111,8 +113,12 @@ class EVCLUSFit {
       ranks_.together([&] { model.scores = score_outliers(*problem.references(), model.masses); });
     if (input_.has_features()) {
       model.metric = options_.metric;
-      model.features = gather_rows(*input_.source(), RowRange(*input_.source()), model.references,
-                                   context_.threads);
+      const MatrixSource<double>& X = *input_.source();
+      if (input_.has_sparse_rows()) {
+        model.sparse_features = SparseRows(X).take(model.references);
+      } else {
+        model.features = gather_rows(X, RowRange(X), model.references, context_.threads);
+      }
     }
     EVCLUSResult result{std::move(run), std::move(model)};
     result.estimated = result.model.masses.rows() < result.model.n_objects;

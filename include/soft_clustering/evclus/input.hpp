@@ -52,6 +52,7 @@ class EVCLUSInput {
       source_ = (own_source_ = std::make_unique<Memo>(X)).get();
     objects_ = make_objects(*source_, {options.metric, options.allow_missing, threads_});
     has_features_ = !holds_dissimilarities(X, options.metric);
+    if (is_graph()) check_graph(options);
   }
 
   EVCLUSInput(const PairList& list, const EVCLUSOptions& options)
@@ -60,9 +61,7 @@ class EVCLUSInput {
         n_(list.n_objects),
         listed_(std::in_place, list, options.allow_missing) {
     check(options);
-    const double pairs = static_cast<double>(n_) * static_cast<double>(n_ - 1);
-    if (static_cast<double>(listed_->first.back()) >= least_known_for_neighbours * pairs)
-      fill_square();
+    is_thin(listed_->first.back()) ? check_thin_list() : fill_square();
   }
 
   /// The list must outlive it.
@@ -94,6 +93,8 @@ class EVCLUSInput {
   }
 
   bool has_features() const { return has_features_; }
+  bool has_sparse_rows() const { return dynamic_cast<const SparseObjects*>(objects()) != nullptr; }
+  bool is_graph() const { return objects_ && objects_->edges(); }
 
   /// Neither of the two exists for a thin list of pairs, or for a list of clusterings.
   const MatrixSource<double>* source() const { return source_; }
@@ -114,10 +115,13 @@ class EVCLUSInput {
     Random random(seed_ = seed);
     sampled_ = count;
     references_.reset();
-    std::shared_ptr<const Objects> drawn = objects_->subset(
-        count == n_ ? all_indices(n_)
-                    : united(even_landmarks(*objects_, n_, count, ranks(), threads_, random),
-                             links_and_classes(options).objects()));
+    std::shared_ptr<const Objects> drawn =
+        is_graph()
+            ? objects_
+            : objects_->subset(count == n_ ? all_indices(n_)
+                                           : united(even_landmarks(*objects_, n_, count, ranks(),
+                                                                   threads_, random),
+                                                    links_and_classes(options).objects()));
     ranks().together(
         [&] { references_ = std::make_unique<ReferenceSet>(std::move(drawn), threads_); });
     return references_.get();
@@ -133,8 +137,44 @@ class EVCLUSInput {
     check_known_labels(options.known_labels, n_, links_);
   }
 
+  /// Each pair counts under both of its objects.
+  bool is_thin(Index n_entries) const {
+    return n_entries < least_known_for_neighbours * n_ * (n_ - 1.0);
+  }
+
+  void check_graph(const EVCLUSOptions& options) const {
+    const char* if_unknown =
+        "If the absent pairs are unknown and not far, pass a PairList (in Python "
+        "absent=\"unknown\", in the tool --absent unknown)";
+    if (options.scaling.is_formula())
+      refuse(
+          "a sparse matrix is a graph of near neighbours, which needs an ensemble and not the "
+          "scaling ",
+          options.scaling.name(), ". ", if_unknown);
+    // With most pairs stored, an object's nearest are about the same under either meaning.
+    const SparseRows& edges = *objects_->edges();
+    if (is_thin(edges.n_entries()) && pattern_of(edges).is_random_sample())
+      refuse(
+          "a sparse matrix is a graph of near neighbours, but its pairs look like a random "
+          "sample. ",
+          if_unknown);
+  }
+
+  void check_thin_list() const {
+    const PairPattern pattern(n_, listed_->first.back(), [&](Index i) {
+      std::vector<SparseRows::Entry> partners;
+      for (Index e = listed_->first[i]; e < listed_->first[i + 1]; ++e)
+        partners.push_back({listed_->partner[e], listed_->d[e]});
+      return partners;
+    });
+    if (pattern.has_only_neighbours())
+      refuse(
+          "only near neighbours are listed, so the absent pairs are far and not unknown. Pass "
+          "a sparse matrix (in Python with absent=\"far\", in the tool --absent far)");
+  }
+
   Index landmarks_for_ensemble(const EVCLUSOptions& options) const {
-    if (options.coverage == Coverage::dense || listed_) return n_;
+    if (options.coverage == Coverage::dense || listed_ || is_graph()) return n_;
     if (options.coverage == Coverage::landmarks) return std::min(n_, landmarks_asked(options));
     constexpr Index per_cluster = Space::most_neighbours + 1;
     const Index usual = is_costly_ ? dense_limit : walks_limit;
@@ -161,7 +201,7 @@ class EVCLUSInput {
   const Partitions* partitions_ = nullptr;
   Eigen::MatrixXd square_;
   std::unique_ptr<MatrixSource<double>> own_source_;
-  std::unique_ptr<Objects> objects_;
+  std::shared_ptr<const Objects> objects_;
   std::unique_ptr<ReferenceSet> references_;
   Index sampled_ = 0;
   std::uint64_t seed_ = 0;

@@ -26,10 +26,11 @@ struct EVCLUSModel {
   Index n_objects = 0;                  ///< the number that were fitted
   std::vector<Index> references{};      ///< their rows in the fit, ascending
   Eigen::MatrixXd masses{};             ///< references x focal sets
-  Eigen::MatrixXd features{};           ///< references x d; empty if precomputed
+  Eigen::MatrixXd features{};           ///< references x d; empty if precomputed or sparse
   detail::LowRank delta{};  ///< δ among the references, unless a formula gives it; not to be read
-  detail::Discriminant discriminant{};  ///< helps an ensemble to place new objects; not to be read
-  detail::OutlierScores scores{};       ///< how typical the references are; not to be read
+  detail::Discriminant discriminant{};   ///< helps an ensemble to place new objects; not to be read
+  detail::OutlierScores scores{};        ///< how typical the references are; not to be read
+  detail::SparseRows sparse_features{};  ///< the features of a fit on sparse rows; not to be read
 
   /// The masses of new objects. X is what the fit took: features, or for a fit on dissimilarities,
   /// those from each new object (rows) to each fitted one (columns). Each call sets up

@@ -17,26 +17,29 @@ inline constexpr double least_known_for_neighbours = 0.5;
 class ReferenceSet {
  public:
   ReferenceSet(std::shared_ptr<const Objects> references, const Threads& threads)
-      : references_(std::move(references)), threads_(threads), probes_(*references_, threads) {
-    require_usable_range(probes_.largest());
+      : references_(std::move(references)), threads_(threads) {
+    if (!references_->edges()) probes_.emplace(*references_, threads);
+    require_usable_range(probes_ ? probes_->largest() : references_->edges()->largest());
   }
 
   const Objects& references() const { return *references_; }
   bool has_enough_pairs() const {
-    return probes_.unknown_share() <= 1 - least_known_for_neighbours;
+    return !probes_ || probes_->unknown_share() <= 1 - least_known_for_neighbours;
   }
 
   /// They are found when first needed, and again only if they are too few for K.
   Nodes& nodes(Index n_clusters) {
     if (!nodes_ || n_clusters > nodes_->most_clusters)
-      nodes_.emplace(*references_, probes_.originals(), n_clusters, threads_);
+      nodes_.emplace(*references_,
+                     probes_ ? probes_->originals() : originals_in(*references_->edges()),
+                     n_clusters, threads_);
     return *nodes_;
   }
 
  private:
   std::shared_ptr<const Objects> references_;
   Threads threads_;
-  Probes probes_;
+  std::optional<Probes> probes_;  // a graph has none
   std::optional<Nodes> nodes_;
 };
 

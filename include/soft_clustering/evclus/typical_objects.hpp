@@ -5,8 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "soft_clustering/core/random.hpp"
-#include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/dissimilarity/mean_dissimilarities.hpp"
 #include "soft_clustering/ensemble/partitions.hpp"
 #include "soft_clustering/evclus/objective/pair_graph.hpp"
 
@@ -15,23 +14,9 @@ namespace soft_clustering::detail {
 /// The mean of the known dissimilarities from each of `members` to some of them.
 inline std::vector<double> mean_distances(const Objects& objects, const std::vector<Index>& members,
                                           const Threads& threads) {
-  constexpr Index most_peers = 128;  // the means are then within a few per cent
-  const auto all = objects.part(members);
-  const auto peers = all->part(Random(0).spread_sample(all->size(), most_peers));
-  std::vector<double> means(members.size());
-  scan_strips(*all, *peers, strip_tasks(*all, *peers), threads,
-              [&](Index /*task*/, Index row, PanelSpan<double> strip) {
-                for (Index i = row; i < std::min(all->size(), row + Objects::height); ++i) {
-                  double total = 0;
-                  double known = 0;
-                  for (Index c = 0; c < strip.cols; ++c) {
-                    const double& d = strip.column(0, c)[i - row];
-                    if (!is_nan(d))
-                      std::tie(total, known) = std::pair(total + d / most_peers, known + 1);
-                  }
-                  means[i] = known > 0 ? total / known : std::numeric_limits<double>::max();
-                }
-              });
+  const auto cluster = objects.part(members);
+  std::vector<double> means = mean_dissimilarities(*cluster, *cluster, threads);
+  std::ranges::replace_if(means, is_nan<double>, std::numeric_limits<double>::max());
   return means;
 }
 

@@ -58,7 +58,9 @@ struct ModelFormat<EVCLUSModel> {
   static Json kind() { return {{"method", "evclus"}}; }
 
   static Index n_columns(const EVCLUSModel& model) {
-    return model.metric == Metric::precomputed ? model.n_objects : model.features.cols();
+    return model.metric == Metric::precomputed
+               ? model.n_objects
+               : std::max(model.features.cols(), model.sparse_features.cols());
   }
 
   static Json write(const EVCLUSModel& model) {
@@ -73,6 +75,8 @@ struct ModelFormat<EVCLUSModel> {
              {"references", model.references},
              {"masses", rows_to_json(model.masses)},
              {"features", rows_to_json(model.features)}};
+    if (const SparseRows& sparse = model.sparse_features; sparse.rows() > 0)
+      out["sparse_features"] = {{"n_columns", sparse.cols()}, {"rows", sparse_to_json(sparse)}};
     out["scores"] = write_scores(model.scores);
     if (!model.scaling.is_formula()) {
       out["delta"] = write_delta(model.delta);
@@ -92,6 +96,11 @@ struct ModelFormat<EVCLUSModel> {
     model.n_objects = count_in(in.at("n_objects"), "n_objects", std::numeric_limits<Index>::max());
     model.masses = matrix_from_json<double>(in.at("masses"));
     model.features = matrix_from_json<double>(in.at("features"));
+    if (const auto sparse = in.find("sparse_features"); sparse != in.end()) {
+      const Index cols =
+          count_in(sparse->at("n_columns"), "n_columns", std::numeric_limits<Index>::max());
+      model.sparse_features = sparse_from_json(sparse->at("rows"), cols);
+    }
     for (const Json& row : array_in(in.at("references"))) {
       model.references.push_back(count_in(row, "reference", model.n_objects));
     }

@@ -5,41 +5,24 @@
 #include <limits>
 #include <vector>
 
+#include "soft_clustering/dissimilarity/mean_dissimilarities.hpp"
 #include "soft_clustering/metrics/validity.hpp"
 
 namespace soft_clustering {
 namespace detail {
 
-/// n x K: the mean of the known dissimilarities from each of `objects` to each cluster of `known`.
-/// NaN where there are none.
-inline Eigen::MatrixXd mean_dissimilarities(const Objects& objects, const Objects& known,
-                                            const Labels& labels, Index n_clusters,
-                                            const Threads& threads) {
-  constexpr Index most_peers = 128;  // of a cluster; the means are then within a few per cent
-  constexpr Index height = Objects::height;
+/// n x K: the mean_dissimilarities() from each of `objects` to each cluster of `known`.
+inline Eigen::MatrixXd means_by_cluster(const Objects& objects, const Objects& known,
+                                        const Labels& labels, Index n_clusters,
+                                        const Threads& threads) {
   std::vector<std::vector<Index>> members(n_clusters);
   for (Index i = 0; i < labels.size(); ++i) members[labels[i]].push_back(i);
   Eigen::MatrixXd means(objects.size(), n_clusters);
   means.fill(std::numeric_limits<double>::quiet_NaN());
   for (Index k = 0; k < n_clusters; ++k) {
     if (members[k].empty()) continue;
-    const auto peers =
-        known.part(taken(members[k], Random(0).spread_sample(std::ssize(members[k]), most_peers)));
-    threads.for_each(objects.n_panels(), objects.cycles() * height * most_peers, [&](Index panel) {
-      const Index row = panel * height;
-      const Panels<double> memory(height, peers->size());
-      const PanelSpan<double> tile = memory.span();
-      objects.measure(row, *peers, 0, peers->size(), tile.data);
-      for (Index r = 0; r < std::min(height, objects.size() - row); ++r) {
-        double total = 0, count = 0;
-        for (Index c = 0; c < peers->size(); ++c) {
-          if (is_nan(tile(r, c))) continue;
-          total += tile(r, c);
-          count += 1;
-        }
-        if (count > 0) means(row + r, k) = total / count;
-      }
-    });
+    std::ranges::copy(mean_dissimilarities(objects, *known.part(members[k]), threads),
+                      column(means, k).begin());
   }
   return means;
 }

@@ -39,19 +39,27 @@ inline ClusterProfiles profiles_of(const MatrixSource<double>& X, std::span<cons
   ClusterProfiles profiles{Eigen::MatrixXd::Zero(n_clusters, d),
                            Eigen::MatrixXd::Zero(n_clusters, d), Eigen::VectorXd(d),
                            Eigen::VectorXd(d)};
-  // Sums are taken about a column's first value and in its unit, which keeps them in range.
-  for_each_cell(X, [&](Index i, Index j, const double& x) {
+  for (const int label : labels) {
+    if (label >= 0) profiles.counts(label, 0) += 1;
+  }
+  for (Index j = 1; j < d; ++j) profiles.counts.col(j) = profiles.counts.col(0);
+  // Sums are taken about a column's first value and in its unit, which keeps them in range. Those
+  // of a sparse table are about 0, so that its absent entries add nothing.
+  const bool is_sparse = X.is_sparse();
+  const auto see = [&](Index i, Index j, const double& x) {
+    if (labels[i] >= 0 && !is_finite(x)) profiles.counts(labels[i], j) -= 1;
     if (labels[i] < 0 || !is_finite(x)) return;
     RunningMoments& moments = overall[j];
-    if (moments.count == 0) moments.origin = x;
+    if (moments.count == 0 && !is_sparse) moments.origin = x;
     if (moments.squares == 0 && x != moments.origin) {
       moments.unit = std::abs(x / 2 - moments.origin / 2) + std::numeric_limits<double>::min();
     }
     moments.add(x);
     profiles.means(labels[i], j) += (x - moments.origin) / moments.unit;
-    profiles.counts(labels[i], j) += 1;
-  });
+  };
+  is_sparse ? X.visit_entries(0, X.rows(), see) : for_each_cell(X, see);
   for (Index j = 0; j < d; ++j) {
+    overall[j].count = sum(column(profiles.counts, j));
     profiles.overall_means[j] = overall[j].mean();
     profiles.overall_deviations[j] = overall[j].deviation();
     for (Index k = 0; k < n_clusters; ++k) {

@@ -208,19 +208,28 @@ double xie_beni(const MatrixSource<double>& X, const Matrix<Scalar>& memberships
   }
   const FeatureObjects::Settings settings{Metric::euclidean, options.allow_missing,
                                           Threads(options.n_threads)};
-  const FeatureObjects prototypes(centers, settings);
-  const FeatureObjects points(X, settings, prototypes.frame());
-  Eigen::MatrixXd gaps = square_matrix(prototypes, settings.threads);
+  std::unique_ptr<Objects> prototypes, points;
+  if (stays_sparse(X, options.allow_missing)) {
+    require_fitted_columns(X.cols(), centers.cols());
+    auto rows = sparse_objects(X, Metric::euclidean);
+    prototypes = std::make_unique<SparseObjects>(SparseRows(StridedSource<double>(centers)),
+                                                 Metric::euclidean, rows->unit());
+    points = std::move(rows);
+  } else {
+    prototypes = std::make_unique<FeatureObjects>(centers, settings);
+    points = std::make_unique<FeatureObjects>(X, settings, prototypes->features().frame());
+  }
+  Eigen::MatrixXd gaps = square_matrix(*prototypes, settings.threads);
   gaps.diagonal().setConstant(std::numeric_limits<double>::max());
   const double separation = gaps.minCoeff();
   if (separation == 0) return std::numeric_limits<double>::max();
 
-  Eigen::VectorXd sums(points.n_panels());
+  Eigen::VectorXd sums(points->n_panels());
   settings.threads.for_each(
-      sums.size(), points.cycles() * Objects::height * centers.rows(), [&](Index p) {
+      sums.size(), points->cycles() * Objects::height * centers.rows(), [&](Index p) {
         const Index rows = std::min(Objects::height, X.rows() - p * Objects::height);
         Eigen::ArrayXXd d(Objects::height, centers.rows());
-        points.measure(p * Objects::height, prototypes, 0, d.cols(), d.data());
+        points->measure(p * Objects::height, *prototypes, 0, d.cols(), d.data());
         if (options.allow_missing)
           std::replace_if(d.data(), d.data() + d.size(), is_nan<double>, 0.0);
         const auto u =

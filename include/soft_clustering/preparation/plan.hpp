@@ -13,7 +13,8 @@ namespace soft_clustering {
 /// What plan_preparation() is told about a table.
 struct PreparationOptions {
   /// Whether each column of numbers gets mean 0 and variance 1. If unset, they do where a few
-  /// columns would decide everything, and stray values then count for neither.
+  /// columns would decide everything, and stray values then count for neither. A wide sparse table
+  /// then stays sparse.
   std::optional<bool> standardize{};
   /// Whether each row does, so that only its shape counts. Columns then do only if asked.
   bool standardize_rows = false;
@@ -82,6 +83,10 @@ inline ModelColumns plan(const MatrixSource<double>& X, const PreparationOptions
                        .categories = options.categories,
                        .standardize_rows = options.standardize_rows};
   check_columns(columns, X.cols());
+  if (is_mostly_zeros(X) && options.categories.empty()) {
+    if (options.standardize != true) return columns;
+    require_room_for_dense(X.rows(), X.cols(), 1, "standardising");
+  }
   const std::vector<ColumnSample> samples = sample_columns(X);
   std::vector<const ColumnSample*> numeric;
   for (std::size_t j = 0; j < samples.size(); ++j) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "soft_clustering/core/sparse_input.hpp"
 #include "soft_clustering/json/model_columns.hpp"
 #include "soft_clustering/preparation/column_sample.hpp"
 
@@ -67,6 +68,9 @@ inline std::vector<Index> prepared_places(const ModelColumns& columns, Index wid
 }
 
 inline Eigen::MatrixXd prepared(const MatrixSource<double>& X, const ModelColumns& columns) {
+  if (X.is_sparse())
+    require_room_for_dense(X.rows(), X.cols(), 1,
+                           columns.similarity_top ? "preparing similarities" : "standardising");
   const std::vector<Index> first = prepared_places(columns, X.cols());
   Eigen::MatrixXd out(X.rows(), first.back());
   for_each_cell(X, [&](Index i, Index j, const double& x) {

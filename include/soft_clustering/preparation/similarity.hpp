@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "soft_clustering/dissimilarity/edges.hpp"
+#include "soft_clustering/dissimilarity/inputs.hpp"
 #include "soft_clustering/preparation/column_sample.hpp"
 
 namespace soft_clustering {
@@ -24,6 +26,16 @@ inline bool resembles_similarities(const MatrixSource<double>& D) {
   constexpr Index most_objects = 64, fewest_pairs = 6;
   // Samples of m objects from real and random dissimilarities stayed above -chance / sqrt(m).
   constexpr double chance = 1.7;
+  if (D.is_sparse()) {
+    // A sample of a thin graph has hardly any pairs. Otherwise its absent ones are left out.
+    const SparseRows edges = undirected(SparseRows(D));
+    if (2.0 * edges.n_entries() < 1.0 * D.rows() * D.rows())
+      return pattern_of(edges).has_similarities();
+    return resembles_similarities(pairwise(D.rows(), [&](Index i, Index j) {
+      const auto found = std::ranges::find(edges.row(i), j, &SparseRows::Entry::column);
+      return found != edges.row(i).end() ? found->value : std::numeric_limits<double>::quiet_NaN();
+    }));
+  }
   const Index m = std::min(D.rows(), most_objects);
   const std::vector<Index> sample = Random(0).spread_sample(D.rows(), m);
   Eigen::MatrixXd values(m, m);
@@ -57,7 +69,8 @@ inline bool resembles_similarities(const MatrixSource<double>& D) {
 
 /// Whether the symmetric n x n matrix D, in which NaN is unknown, plainly holds similarities:
 /// objects that stand alike to all others have large values, where dissimilarities would be small.
-/// Only a sample is read, and the diagonal does not count. Throws std::invalid_argument unless D is
+/// Only a sample is read, and the diagonal does not count. In a sparse D, which need not be
+/// symmetric, objects are alike if they share neighbours. Throws std::invalid_argument unless D is
 /// square.
 bool looks_like_similarities(const MatrixInput auto& D) {
   return detail::with_source<double>(D, [](const MatrixSource<double>& source) {

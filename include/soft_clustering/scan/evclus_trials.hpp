@@ -22,7 +22,7 @@ class EVCLUSTrials {
   const EVCLUSOptions& options() const { return prototype_.options(); }
 
   std::unique_ptr<Objects> objects(const std::vector<Index>& rows) const {
-    return input_.objects()->part(rows);
+    return input_.objects()->subset(rows);
   }
 
   /// The same under the Euclidean distance, if the metric would bend an even cloud of features
@@ -30,6 +30,7 @@ class EVCLUSTrials {
   std::unique_ptr<Objects> flat_objects(const std::vector<Index>& rows) const {
     if (!input_.has_features() || options().metric != Metric::manhattan) return nullptr;
     const MatrixSource<double>& X = *input_.source();
+    if (input_.has_sparse_rows()) return sparse_objects(X, Metric::euclidean)->part(rows);
     const FeatureObjects::Settings how{Metric::euclidean, options().allow_missing,
                                        input_.threads()};
     return std::make_unique<FeatureObjects>(gather_rows(X, RowRange(X), rows), how);

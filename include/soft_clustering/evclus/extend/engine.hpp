@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "soft_clustering/dissimilarity/make_objects.hpp"
+#include "soft_clustering/evclus/extend/model_objects.hpp"
 #include "soft_clustering/evclus/extend/placer.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): they are inline, or else one source includes this
@@ -16,9 +16,19 @@ SOFT_CLUSTERING_ENGINE void EVCLUSModel::check() const {
   detail::check_masses("masses", masses, std::ssize(focal_sets.list(n_clusters)));
   detail::require_at_least("max_dissimilarity", max_dissimilarity, 0);
   if (scaling == Scaling::automatic()) refuse("a model's scaling cannot be automatic");
+  if (scaling == Scaling::gaussian()) refuse("a model's gaussian scaling needs a d0");
   if (references.empty() || masses.rows() != std::ssize(references) ||
-      (metric != Metric::precomputed && features.rows() != masses.rows())) {
+      (metric != Metric::precomputed &&
+       features.rows() + sparse_features.rows() != masses.rows())) {
     refuse("the model must have a row of masses and of features for each reference");
+  }
+  if (features.rows() > 0 && sparse_features.rows() > 0)
+    refuse("the model's features cannot be both dense and sparse");
+  for (Index i = 0; i < sparse_features.rows(); ++i) {
+    const auto row = sparse_features.row(i);
+    if (std::ranges::adjacent_find(row, std::greater_equal(), &detail::SparseRows::Entry::column) !=
+        row.end())
+      refuse("the columns in row ", i, " of the model's features must ascend");
   }
   for (const Index row : references) {
     if (row < 0 || row >= n_objects)
@@ -58,58 +68,31 @@ class ModelExtender final : public Extender {
  public:
   ModelExtender(const EVCLUSModel& model, const std::shared_ptr<const FocalFamily>& family,
                 Metric input, Index n_threads)
-      : Extender(family), model_(model), input_(input) {
-    const Threads threads(n_threads);
-    if (!model.scaling.is_formula() && model.scores.radii.empty())
-      refuse("a fit of a list of clusterings has no dissimilarities by which to place new objects");
-    if (input == Metric::precomputed) {
-      known_ =
-          std::make_unique<MatrixObjects>(no_rows_, model.allow_missing, model.references, false);
-    } else if (input == model.metric) {
-      known_ = std::make_unique<FeatureObjects>(model.features, settings(threads));
-    } else {
-      refuse("new objects must be dissimilarities, or features under the fitted metric");
-    }
-    placer_ = std::make_unique<Placer>(*known_, model, family->conflict(model.masses), threads);
-  }
+      : Extender(family),
+        objects_(model, input, Threads(n_threads)),
+        placer_(objects_.known(), model, family->conflict(model.masses), Threads(n_threads)) {}
 
  private:
-  FeatureObjects::Settings settings(const Threads& threads) const {
-    return {input_, model_.allow_missing, threads};
-  }
-
   MassesAndTypicality place(const MatrixSource<double>& X, Index n_threads) const override {
     const Threads threads(n_threads);
+    const std::unique_ptr<Objects> fresh = objects_.fresh(X, threads);
     MassesAndTypicality found;
-    const auto place_all = [&](const Objects& fresh) {
-      X.collective().together([&] {
-        Placement placed = placer_->place(fresh, threads);
-        found = {std::move(placed.masses), std::move(placed.typicality)};
-      });
-    };
-    if (input_ != Metric::precomputed) {
-      place_all(FeatureObjects(X, settings(threads), known_->features().frame()));
-      return found;
-    }
-    if (const Index cols = RowRange(X).cols; cols != model_.n_objects) {
-      refuse("the input has ", cols, " columns, but needs one for each of the ", model_.n_objects,
-             " fitted objects");
-    }
-    place_all(MatrixObjects(X, model_.allow_missing));
+    X.collective().together([&] {
+      Placement placed = placer_.place(*fresh, threads);
+      found = {std::move(placed.masses), std::move(placed.typicality)};
+    });
     return found;
   }
 
-  const EVCLUSModel& model_;
-  Metric input_;
-  // Among dissimilarities the references are only column numbers, and new objects bring the rows.
-  StridedSource<double> no_rows_{StridedLayout<double>{}};
-  std::unique_ptr<Objects> known_;
-  std::unique_ptr<Placer> placer_;
+  ModelObjects objects_;
+  Placer placer_;
 };
 
 SOFT_CLUSTERING_ENGINE std::unique_ptr<Extender> make_extender(
     const EVCLUSModel& model, const std::shared_ptr<const FocalFamily>& family, Metric input,
     Index n_threads) {
+  if (!model.scaling.is_formula() && model.scores.radii.empty())
+    refuse("a fit of a list of clusterings has no dissimilarities by which to place new objects");
   return std::make_unique<ModelExtender>(model, family, input, n_threads);
 }
 

@@ -30,7 +30,7 @@ class EnsembleProblem : public Problem {
     model.scaling = scaling_;
     model.delta = delta_;
     model.scores = survey_.scores;
-    if (references_)
+    if (references_ && !references_->edges())
       model.discriminant = fit_discriminant(*references_, model.masses, model.n_clusters,
                                             model.scores.typicality, context_.threads);
   }

@@ -13,19 +13,20 @@ namespace soft_clustering::detail {
 class ListProblem : public Problem {
  public:
   /// Of a caller's list. `optimiser` judges the scalings, and has no pairs among its sets.
-  ListProblem(const PairGraph& graph, const Links& links, const Optimiser& optimiser,
-              MassContext& context)
-      : graph_(graph), context_(context) {
+  ListProblem(const PairGraph& graph, Scaling scaling, const Links& links,
+              const Optimiser& optimiser, MassContext& context)
+      : graph_(graph), context_(context), scaling_(scaling) {
     prepare(links, optimiser);
   }
 
   /// Of objects with unknown dissimilarities.
-  ListProblem(std::unique_ptr<Objects> references, const Links& links, const Optimiser& optimiser,
-              MassContext& context)
+  ListProblem(std::unique_ptr<Objects> references, Scaling scaling, const Links& links,
+              const Optimiser& optimiser, MassContext& context)
       : references_(std::move(references)),
         own_graph_(std::in_place, list_pairs(*references_), false),
         graph_(*own_graph_),
-        context_(context) {
+        context_(context),
+        scaling_(scaling) {
     prepare(links, optimiser);
   }
 
@@ -57,9 +58,9 @@ class ListProblem : public Problem {
   /// Draws each run's partition and settles the scaling, which is all that the pilot is kept for.
   void prepare(const Links& links, const Optimiser& optimiser) {
     const EVCLUSOptions& options = context_.options;
-    const bool choose = options.scaling == Scaling::automatic();
+    const bool choose = scaling_ == Scaling::automatic();
     const GraphPilot pilot(graph_, options.n_clusters, context_.threads, choose);
-    std::tie(scaling_, largest_) = std::pair(options.scaling, pilot.largest());
+    largest_ = pilot.largest();
     if (choose || !options.init_masses) partitions_.push_back(pilot.partition(context_.random));
     while (!options.init_masses && std::ssize(partitions_) < options.n_init)
       partitions_.push_back(context_.shaken(pilot.partition(context_.random)));
@@ -79,7 +80,7 @@ class ListProblem : public Problem {
   std::optional<PairGraph> own_graph_;
   const PairGraph& graph_;
   MassContext& context_;
-  Scaling scaling_ = Scaling::max();
+  Scaling scaling_;
   double largest_ = 0;
   std::vector<Labels> partitions_;
 };

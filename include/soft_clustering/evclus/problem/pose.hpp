@@ -15,7 +15,8 @@ namespace soft_clustering::detail {
 /// None if the scaling is automatic, and an ensemble does not suit the input.
 inline std::unique_ptr<Problem> pose_by_ensemble(EVCLUSInput& input, ReferenceSet* sample,
                                                  MassContext& context) {
-  const Scaling asked = context.options.scaling;
+  Scaling asked = context.options.scaling;
+  if (input.is_graph() && asked == Scaling::automatic()) asked = Scaling::ensemble();
   const bool is_automatic = asked == Scaling::automatic();
   const Index k = context.options.n_clusters;
   if (!sample || !sample->has_enough_pairs()) {
@@ -82,13 +83,32 @@ inline std::unique_ptr<Objects> draw_references(const EVCLUSInput& input, MassCo
                                input.links_and_classes(context.options).objects()));
 }
 
+/// Gives a Scaling::gaussian() without d0 the default of R's evclust. All ranks make this call.
+inline Scaling with_d0(const Scaling& scaling, const EVCLUSInput& input) {
+  constexpr double share = 0.9;
+  constexpr Index most_objects = 2000;  // their pairs tell that quantile to about 1%
+  if (scaling != Scaling::gaussian()) return scaling;
+  const Index n = input.n_objects();
+  const PairList known =
+      input.listed()
+          ? input.listed()->among(all_indices(n))
+          : list_pairs(*input.objects()->subset(Random(0).spread_sample(n, most_objects)));
+  std::vector<double> all;
+  for (const Pair& pair : known.pairs) all.push_back(pair.dissimilarity);
+  if (all.empty() || largest_of(all) == 0) return Scaling::gaussian(1);  // every d0 gives δ = 0
+  require_usable_range(largest_of(all));
+  const double d0 = interpolated_quantile(all, share);
+  return Scaling::gaussian(d0 > 0 ? d0 : largest_of(all));
+}
+
 /// `references` are none for a list of pairs.
 inline std::unique_ptr<Problem> pose_by_formula(const EVCLUSInput& input,
                                                 std::unique_ptr<Objects> references,
-                                                const Optimiser& optimiser, MassContext& context) {
+                                                Scaling scaling, const Optimiser& optimiser,
+                                                MassContext& context) {
   if (!references)
-    return std::make_unique<ListProblem>(*input.listed(), input.links_and_classes(context.options),
-                                         optimiser, context);
+    return std::make_unique<ListProblem>(
+        *input.listed(), scaling, input.links_and_classes(context.options), optimiser, context);
   const EVCLUSOptions& options = context.options;
   if (options.coverage == Coverage::dense)
     require_memory_for_dense(references->size(), options.n_clusters, true);
@@ -96,9 +116,8 @@ inline std::unique_ptr<Problem> pose_by_formula(const EVCLUSInput& input,
   const double unknown =
       options.allow_missing ? take_census(*references, context.threads).unknown : 0;
   if (!are_few(unknown, references->size()))
-    return std::make_unique<ListProblem>(std::move(references), links, optimiser, context);
-  const Scaling scaling =
-      options.scaling == Scaling::automatic() ? Scaling::max() : options.scaling;
+    return std::make_unique<ListProblem>(std::move(references), scaling, links, optimiser, context);
+  if (scaling == Scaling::automatic()) scaling = Scaling::max();
   return std::make_unique<DenseProblem>(std::move(references), unknown > 0, scaling, links,
                                         context);
 }

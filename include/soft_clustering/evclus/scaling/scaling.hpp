@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <string_view>
 
 #include "soft_clustering/core/errors.hpp"
@@ -49,14 +50,18 @@ class Scaling {
     return {Kind::gaussian, d0};
   }
 
+  /// The same with the default of R's evclust: d0 is the 0.9 quantile of the known dissimilarities,
+  /// or of those among 2,000 of the objects.
+  static Scaling gaussian() { return {Kind::gaussian, 0}; }
+
   /// The scaling with one of the `names`. Only a gaussian one reads `d0`.
   /// @throws std::invalid_argument for another name, or as gaussian() does.
-  static Scaling named(std::string_view name, double d0 = 0) {
+  static Scaling named(std::string_view name, std::optional<double> d0 = std::nullopt) {
     const auto place = std::find(names.begin(), names.end(), name) - names.begin();
     if (place == std::ssize(names))
       detail::refuse("the scaling '", name, "' is not automatic, ensemble, walks, max or gaussian");
     const auto kind = static_cast<Kind>(place);
-    return kind == Kind::gaussian ? gaussian(d0) : Scaling(kind, 0);
+    return kind == Kind::gaussian && d0 ? gaussian(*d0) : Scaling(kind, 0);
   }
 
   /// Which function made it.
@@ -68,7 +73,7 @@ class Scaling {
   /// Whether it is max() or gaussian(), which are the published scalings.
   bool is_formula() const { return kind_ == Kind::max || kind_ == Kind::gaussian; }
 
-  /// 0 unless gaussian.
+  /// 0 unless gaussian, or while it is left to the fit.
   double d0() const { return d0_; }
 
   /// Whether the kind and d0 are the same.

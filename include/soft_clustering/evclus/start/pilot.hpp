@@ -4,8 +4,8 @@
 #include <limits>
 #include <vector>
 
-#include "soft_clustering/dissimilarity/isolation.hpp"
 #include "soft_clustering/dissimilarity/objects.hpp"
+#include "soft_clustering/dissimilarity/typicality.hpp"
 #include "soft_clustering/evclus/scaling/scaling.hpp"
 #include "soft_clustering/evclus/start/hard_partition.hpp"
 
@@ -80,11 +80,14 @@ class DensePilot {
       std::partial_sort_copy(&d_(0, j), &d_(0, j) + n, nearest, nearest + rank + 1);
       isolation[j] = nearest[rank];
     }
-    const Isolation usual(isolation);
+    const double median = quantile(isolation, 0.5);
+    if (median == 0) return all_indices(n);
+    std::vector<double> ratios = isolation;
+    multiply(ratios, 1 / median);
+    const double tolerance = outlier_tolerance(ratios);
     std::vector<Index> inliers;
     for (Index j = 0; j < n; ++j) {
-      if (usual.reach == 0 || isolation[j] <= usual.fence() ||
-          isolation[j] <= aloof * sum(column(d_, j)) / n)
+      if (ratios[j] <= tolerance || isolation[j] <= aloof * sum(column(d_, j)) / n)
         inliers.push_back(j);
     }
     return inliers;
