@@ -182,7 +182,7 @@ void add_evclus(CLI::App* command, Settings& s) {
   const Group fit = add_fit(command, s);
   auto* metric =
       fit.choice("--metric", s.metric, evclus_choices().metrics, "On features [euclidean]");
-  fit.option("--scaling", "auto|ensemble|walks|max|D0", s.scaling,
+  fit.option("--scaling", "auto|ensemble|walks|max|gaussian|D0", s.scaling,
              "How dissimilarities map to [0, 1] [auto]");
   fit.choice("--focal-sets", s.focal_sets,
              {"simple", "empty", "neighbours", "neighbours+empty", "pairs", "pairs+empty", "full"},

@@ -13,11 +13,11 @@ constexpr sc::Index shepard_pairs = 2000;
 
 sc::Scaling scaling_of(const std::string& text) {
   if (text == "auto") return sc::Scaling::automatic();
-  if (text == "ensemble" || text == "walks" || text == "max") return sc::Scaling::named(text);
+  if (is_among(text, {"ensemble", "walks", "max", "gaussian"})) return sc::Scaling::named(text);
   if (const double d0 = read_plain_number(text).value_or(0); d0 > 0)
     return sc::Scaling::gaussian(d0);
   throw InputError("--scaling is ", in_quotes(text),
-                   ", not auto, ensemble, walks, max or a distance above 0");
+                   ", not auto, ensemble, walks, max, gaussian or a distance above 0");
 }
 
 sc::FocalSets focal_sets_of(const std::string& text) {
@@ -130,6 +130,8 @@ Fit fit_any_form(const Problem& problem, const Settings& settings) {
   if (data.form == Form::features) {
     return fit_matrix(options, NumbersSource(problem.values), problem, settings);
   }
+  if (data.is_graph && !options.scaling.is_formula())
+    return fit_matrix(options, NumbersSource(data.listed_pairs()), problem, settings);
   const auto n = static_cast<sc::Index>(data.n_objects);
   if (data.is_thin_list()) {
     if (!problem.scans()) {

@@ -1,6 +1,7 @@
 // What every reader produces.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -14,13 +15,35 @@
 
 namespace tool {
 
+// The entries of a sparse matrix, line by line.
+struct SparseLines {
+  std::vector<std::ptrdiff_t> starts{};
+  std::vector<std::ptrdiff_t> positions{};  // ascending within a line
+  std::vector<double> values{};
+
+  double at(std::size_t line, std::ptrdiff_t position) const {
+    const auto end = positions.begin() + starts[line + 1];
+    const auto found = std::lower_bound(positions.begin() + starts[line], end, position);
+    return found != end && *found == position ? values[found - positions.begin()] : 0;
+  }
+};
+
 // A matrix of doubles or floats, which may lie in a mapped file. NaN is a missing cell.
 struct Numbers {
+  struct Entry {
+    std::size_t i, j;
+    double value;
+  };
+
   std::shared_ptr<const void> data{};
   std::size_t rows = 0;
   std::size_t columns = 0;
   bool column_major = false;
   bool single_precision = false;
+  std::shared_ptr<const SparseLines> sparse{};  // in place of `data`
+
+  // Entries for one cell add up, as in SciPy.
+  static Numbers listed(std::vector<Entry> entries, std::size_t rows, std::size_t columns);
 
   static Numbers owning(std::vector<double> values, std::size_t rows, std::size_t columns,
                         bool column_major = false) {
@@ -29,9 +52,23 @@ struct Numbers {
   }
 
   double operator()(std::size_t i, std::size_t j) const {
+    if (sparse) return column_major ? sparse->at(j, i) : sparse->at(i, j);
     const std::size_t at = column_major ? j * rows + i : i * columns + j;
     return single_precision ? static_cast<const float*>(data.get())[at]
                             : static_cast<const double*>(data.get())[at];
+  }
+
+  // Calls see(i, j, value) for each cell, but for those that a sparse matrix leaves out.
+  void for_each_stored(const auto& see) const {
+    for (std::size_t i = 0; !sparse && i < rows; ++i) {
+      for (std::size_t j = 0; j < columns; ++j) see(i, j, (*this)(i, j));
+    }
+    for (std::size_t line = 0; sparse && line + 1 < sparse->starts.size(); ++line) {
+      for (auto e = sparse->starts[line]; e < sparse->starts[line + 1]; ++e) {
+        const auto place = static_cast<std::size_t>(sparse->positions[e]);
+        see(column_major ? place : line, column_major ? line : place, sparse->values[e]);
+      }
+    }
   }
 };
 
@@ -81,7 +118,8 @@ struct Dataset {
   std::vector<ListedPair> pairs{};                           // sorted by (i, j)
   double absent = std::numeric_limits<double>::quiet_NaN();  // of a pair that the file leaves out
   std::optional<double> similarity_top{};                    // set if the file holds similarities
-  std::size_t n_missing = 0;                                 // cells or pairs
+  bool is_graph = false;      // a list of under half of the pairs, and the rest are far
+  std::size_t n_missing = 0;  // cells or pairs
 
   std::vector<std::string> names{};                    // empty if the file has none
   std::vector<std::string> columns{};                  // one for each feature
@@ -113,6 +151,8 @@ struct Dataset {
 
   // For every form but features. NaN if unknown.
   double dissimilarity(std::size_t i, std::size_t j) const;
+  // The pairs of a list that have a value, as a sparse triangle.
+  Numbers listed_pairs() const;
 };
 
 }  // namespace tool

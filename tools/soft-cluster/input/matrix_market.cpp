@@ -39,7 +39,7 @@ Dataset read_matrix_market(Text text, const InputOptions& options) {
   const bool has_pairs = is_list && options.content != Content::features;
   if ((is_mirrored || has_pairs) && n != d)
     throw InputError("the matrix is ", n, " x ", d, ", not square");
-  has_pairs ? matrix_limit.check(n) : cell_limit.check(n * d);
+  is_list ? sparse_limit.check(std::max(n, d)) : cell_limit.check(n * d);
   const std::size_t count = is_list       ? number_in(record, 2, 0, row_limit.most)
                             : is_mirrored ? n * (is_skew ? n - 1 : n + 1) / 2
                                           : n * d;
@@ -59,11 +59,15 @@ Dataset read_matrix_market(Text text, const InputOptions& options) {
                      " follow");
   }
   if (has_pairs) return checked_pairs(std::move(entries), n, options);
-  std::vector<double> values(n * d);  // entries for one cell add up, as in SciPy
+  std::vector<Numbers::Entry> cells;
   for (const Entry& e : entries) {
-    values[e.j * n + e.i] += e.dissimilarity;
-    if (is_mirrored && e.i != e.j) values[e.i * n + e.j] += (is_skew ? -1 : 1) * e.dissimilarity;
+    cells.push_back({e.i, e.j, e.dissimilarity});
+    if (is_mirrored && e.i != e.j)
+      cells.push_back({e.j, e.i, (is_skew ? -1 : 1) * e.dissimilarity});
   }
+  if (is_list) return read_array(Numbers::listed(std::move(cells), n, d), options);
+  std::vector<double> values(n * d);
+  for (const auto& [i, j, value] : cells) values[j * n + i] = value;
   return read_array(Numbers::owning(std::move(values), n, d, true), options);
 }
 

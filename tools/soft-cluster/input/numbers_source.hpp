@@ -15,8 +15,15 @@ class NumbersSource : public sc::MatrixSource<double> {
 
   sc::Index rows() const override { return static_cast<sc::Index>(values_.rows); }
   sc::Index cols() const override { return static_cast<sc::Index>(values_.columns); }
+  bool is_sparse() const override { return values_.sparse != nullptr; }
+
+  void visit_entries(sc::Index row, sc::Index count, const EntryVisitor& visit) const override {
+    if (is_sparse()) return sparse().visit_entries(row, count, visit);
+    MatrixSource::visit_entries(row, count, visit);
+  }
 
   void copy_block(sc::Index row, sc::Index col, Block out) const override {
+    if (is_sparse()) return sparse().copy_block(row, col, out);
     const sc::Index down = values_.column_major ? 1 : cols(),
                     across = values_.column_major ? rows() : 1;
     const auto copy = [&]<class Stored>(const Stored* first) {
@@ -28,6 +35,14 @@ class NumbersSource : public sc::MatrixSource<double> {
   }
 
  private:
+  using Sparse = sc::detail::SparseSource<double, double, std::ptrdiff_t>;
+
+  Sparse sparse() const {
+    const auto& [starts, positions, values] = *values_.sparse;
+    return Sparse(
+        {values.data(), positions.data(), starts.data(), rows(), cols(), !values_.column_major});
+  }
+
   const Numbers& values_;
 };
 

@@ -160,12 +160,20 @@ void settle_absent_pairs(Dataset& data, std::size_t count, double largest,
         "the file leaves out ", counted(count, "pair"), " of its ", data.n_objects,
         " objects. Say what that means: --absent unknown, --absent far or --absent NUMBER");
   }
-  data.notes.push_back(concat("Set ", counted(count, "absent pair"), " to the dissimilarity ",
-                              data.absent, options.absent.empty() ? "; see --absent." : "."));
+  data.is_graph = choice == "far" && data.form == Form::pairs && data.pairs.size() < count;
+  data.notes.push_back(concat("Set ", counted(count, "absent pair"),
+                              data.is_graph ? " far apart, as in a graph of neighbours"
+                                            : concat(" to the dissimilarity ", data.absent),
+                              options.absent.empty() ? "; see --absent." : "."));
 }
 
 void refuse_similarities(const Dataset& data, const InputOptions& options) {
-  if (options.similarity || !sc::looks_like_similarities(*dissimilarity_source(data))) return;
+  if (options.similarity) return;
+  // A sample of a large graph has hardly any pairs, so a list is also judged by shared neighbours.
+  if (!sc::looks_like_similarities(*dissimilarity_source(data)) &&
+      (data.form != Form::pairs ||
+       !sc::looks_like_similarities(NumbersSource(data.listed_pairs()))))
+    return;
   throw InputError("objects that are alike have large values here. ", similarity_advice,
                    "; if not, --no-similarity");
 }
@@ -182,6 +190,14 @@ double Dataset::dissimilarity(std::size_t i, std::size_t j) const {
   if (std::isnan(x)) return absent;
   // Below 0 is rounding, as in 1 - cosine.
   return similarity_top ? sc::dissimilarity_from(x, *similarity_top) : std::max(x, 0.0);
+}
+
+Numbers Dataset::listed_pairs() const {
+  std::vector<Numbers::Entry> entries;
+  for (const auto& [i, j, d] : pairs) {
+    if (!std::isnan(d)) entries.push_back({i, j, d});
+  }
+  return Numbers::listed(std::move(entries), n_objects, n_objects);
 }
 
 std::unique_ptr<sc::MatrixSource<double>> dissimilarity_source(const Dataset& data) {

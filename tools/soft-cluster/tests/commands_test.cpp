@@ -49,7 +49,7 @@ TEST_CASE_METHOD(WithSample, "c-means gives the known memberships, in the order 
   const std::string json = succeeds("fcm - -k 2 --tol 0 --json -o r.csv < a.csv");
   CHECK(number_in(json, "objective") == Approx(3.959193));
   CHECK(read("r.csv").starts_with(
-      "name,cluster,membership_0,membership_1,top_membership,outlier\n1,"));
+      "name,cluster,membership_0,membership_1,top_membership,outlier,typicality\n1,"));
   const Numbers result = table("r.csv", {"cluster", "membership_0", "membership_1"}).values;
   const std::array expected{0.991839, 1.0, 0.987761, 0.012239, 0.0, 0.008161};
   const auto low = static_cast<std::size_t>(result(0, 0));
@@ -201,7 +201,7 @@ TEST_CASE_METHOD(WithSample, "a fit starts from given centres or masses, and kee
 }
 
 TEST_CASE_METHOD(WithSample, "a scaling is reported, and can be asked for") {
-  for (const std::string scaling : {"walks", "max"}) {
+  for (const std::string scaling : {"walks", "max", "gaussian"}) {
     CHECK_THAT(succeeds("evclus s.csv -k 3 --json --scaling " + scaling),
                says("\"scaling\": \"" + scaling));
   }

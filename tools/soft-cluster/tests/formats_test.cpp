@@ -51,7 +51,7 @@ TEST_CASE("a faulty Matrix Market file is refused") {
                  {market("coordinate real general", "2 2 1\n1 3 5\n"), "from 1 to 2"},
                  {market("coordinate real general", "2 2 1\n1 1\n"), "2 fields, not 3"},
                  {market("coordinate real general", "2 2 1\n1 1 x\n"), "line 4, column 3"},
-                 {market("coordinate real general", "900000 900000 0\n"), "limit"},
+                 {market("coordinate real general", "90000000 9 0\n"), "limit"},
                  {market("array real symmetric", "3 2\n"), "not square"},
                  {market("coordinate complex general", "1 1 1\n1 1 1 1\n"), "complex"},
                  {market("array real skew", "3 1\n1\n2\n3\n"), "not square"},
