@@ -32,7 +32,8 @@ class Weight(Protocol):
 class FuzzyCMeans(SoftClusterer):
     """Fuzzy c-means: minimises the sum of g(membership) times distance, for a weight g.
 
-    A table of float32 is fitted in float32, and any other in float64.
+    A table of float32 is fitted in float32, and any other in float64. Under "euclidean" and
+    "cosine", a wide table that is mostly zeros takes time and memory for its other entries alone.
 
     Parameters
     ----------
@@ -288,7 +289,7 @@ class FuzzyCMeans(SoftClusterer):
 
     def _advice_on_memory(self) -> str:
         return (
-            "A fit keeps a dense copy, and 8 bytes for each row and cluster. Pass float32 or fewer"
+            "A fit keeps a copy of X, and 8 bytes for each row and cluster. Pass float32 or fewer"
             " columns, or call fit_in_blocks, which keeps neither."
         )
 

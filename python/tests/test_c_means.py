@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from soft_cluster import FuzzyCMeans, NotFittedError, load
@@ -100,6 +101,23 @@ def test_typicality(X: Any, tmp_path: Any) -> None:
         assert_array_equal(same.score_samples(X), fcm.typicality_)
     with pytest.raises(ValueError, match="made from centres"):
         FuzzyCMeans.from_centers(fcm.cluster_centers_).score_samples(X)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_sparse_rows(truth: Any, metric: str, dtype: Any, tmp_path: Any) -> None:
+    random = np.random.default_rng(0)
+    rows = np.arange(len(truth)).repeat(20)
+    columns = 1000 * truth[rows] + random.integers(30, size=len(rows))
+    words = sparse.csr_array((np.ones(len(rows), dtype), (rows, columns)), (len(truth), 3000))
+    fcm = fit(words, metric=metric)
+    assert_array_equal(fcm.labels_, truth)
+    assert_array_equal(fit(words.toarray(), metric=metric).memberships_, fcm.memberships_)
+    fcm.save(tmp_path / "model.json")
+    assert_allclose(load(tmp_path / "model.json").predict_proba(words), fcm.memberships_, atol=1e-4)
+    assert_array_equal(pickle.loads(pickle.dumps(fcm)).score_samples(words), fcm.typicality_)
+    expected = cdist(words.toarray(), fcm.cluster_centers_, metric.replace("eu", "sqeu"))
+    assert_allclose(fcm.distances(words.tocsc()), expected, rtol=1e-5)
 
 
 def test_the_order_of_clusters(X: Any, truth: Any) -> None:

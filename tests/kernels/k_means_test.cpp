@@ -1,6 +1,7 @@
 // K-means and Ward's method, against plain loops.
 #include "soft_clustering/partition/k_means.hpp"
 
+#include "soft_clustering/core/source.hpp"
 #include "soft_clustering/metrics/adjusted_rand_index.hpp"
 #include "support/helpers.hpp"
 
@@ -114,4 +115,33 @@ TEST_CASE("Ward's method joins what the greedy loop joins") {
         sc::detail::Ward(start.cast<float>(), start_weights, sc::detail::Threads()).cut(k);
     for (Index j = 0; j < 90; ++j) REQUIRE(open.at(groups[j]) == owner[j]);
   });
+}
+
+TEST_CASE("Ward's method joins the same when its centres are long") {
+  Random random(0);
+  sc::Matrix<float> padded = sc::Matrix<float>::Zero(3000, 20);
+  padded.topRows(5) = datasets::normal(5, 20, random).cast<float>();
+  const auto groups = [](const sc::Matrix<float>& centers) {
+    return sc::detail::Ward(centers, std::vector<double>(20, 1), sc::detail::Threads()).cut(4);
+  };
+  CHECK(groups(padded) == groups(padded.topRows(5)));
+}
+
+TEST_CASE("k-means on sparse rows is that on their cells, and shuffling keeps each column") {
+  using namespace sc::detail;
+  const MatrixXd x = (datasets::blobs(300, 70, 20, 0, 8).x.array() - 1).cwiseMax(0);
+  const FloatRows cells = float_rows(x.cast<float>(), {});
+  const FloatRows entries(cells.weights, SparseRows(StridedSource<double>(x)), Threads());
+  at_every_vector_size([&] {
+    Random first(0), second(0);
+    CHECK(gap(KMeansSearch(entries, 20, first).best_centers(1).cast<double>(),
+              KMeansSearch(cells, 20, second).best_centers(1).cast<double>()) < 1e-5);
+  });
+  Random random(0);
+  MatrixXd before = dense(*entries.sparse), after = dense(*entries.shuffled(300, random).sparse);
+  CHECK(before != after);
+  for (MatrixXd* table : {&before, &after}) {
+    for (Index f = 0; f < x.cols(); ++f) std::sort(table->col(f).begin(), table->col(f).end());
+  }
+  CHECK(before == after);
 }

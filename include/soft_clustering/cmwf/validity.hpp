@@ -130,11 +130,32 @@ Silhouettes silhouettes_in(const Predictor<T>& model, const MatrixSource<T>& X, 
   return {widths.mean(), margins.sum() > 0 ? widths.dot(margins) / margins.sum() : 0};
 }
 
+/// Of some ascending rows, for a fit that measured its rows by their entries.
+template <CMeansEstimator Estimator, class T>
+Silhouettes sparse_silhouettes(const MatrixSource<T>& X, const Estimator& fitted,
+                               const std::vector<Index>& rows, Index n_threads) {
+  const auto geometry = share_geometry<T>(fitted.geometry());
+  const PreparedRows<T> prepared(X, *geometry);
+  const SparseObjects sample(
+      gather_entries(X, prepared.entry_reader(false, fitted.model().frame), rows),
+      is_euclidean(fitted.geometry()) ? Metric::euclidean : Metric::cosine);
+  return silhouettes(sample, by_margin(fitted.memberships()), rows, n_threads);
+}
+
 /// Both silhouettes. The Euclidean ones come from the general code, which takes missing cells.
 template <CMeansEstimator Estimator>
 Silhouettes fit_silhouettes(const MatrixInput auto& X, const Estimator& fitted,
                             ValidityOptions options) {
   using Scalar = typename decltype(Estimator::Model::centers)::Scalar;
+  if (fitted.model().frame.sparse) {
+    return with_source<Scalar>(X, [&](const MatrixSource<Scalar>& source) {
+      require_at_least("max_objects", options.max_objects, 2);
+      require_row_for_each(fitted.memberships().rows(), source.rows());
+      const auto rows =
+          Random(options.random_state).spread_sample(source.rows(), options.max_objects);
+      return sparse_silhouettes(source, fitted, rows, options.n_threads);
+    });
+  }
   if (is_euclidean(fitted.geometry())) {
     options.metric = Metric::euclidean;
     options.allow_missing = fitted.options().allow_missing;

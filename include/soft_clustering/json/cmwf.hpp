@@ -129,6 +129,7 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     if (model.geometry.traits().learns_shapes) {
       out["shapes"] = rows_to_json<Scalar>(model.shapes.transpose());
     }
+    if (model.frame.sparse) out["sparse"] = true;
     out["radii"] = model.spread.radii;
     out["tolerance"] = model.spread.tolerance;
     OfWeight::write(model.weight, out);
@@ -142,6 +143,7 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     model.centers = matrix_from_json<Scalar>(in.at("centers"));
     model.frame.origin = vector_from_json<Scalar>(in.at("origin"));
     in.at("unit").get_to(model.frame.unit);
+    model.frame.sparse = in.value("sparse", false);
     in.at("allow_missing").get_to(model.allow_missing);
     if (in.at("has_noise_cluster").get<bool>()) {
       model.noise_distance = in.at("noise_distance").get<double>();

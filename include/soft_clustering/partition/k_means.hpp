@@ -72,8 +72,10 @@ class KMeansSearch {
     }
   }
 
-  Matrix<float> distinct_rows(std::vector<Index> drawn) const {
-    const auto cells = [&](Index i) { return column(rows_.by_rows, i); };
+  Matrix<float> distinct_rows(const std::vector<Index>& listed) const {
+    const Matrix<float> all = rows_.take(listed);
+    const auto cells = [&](Index c) { return column(all, c); };
+    std::vector<Index> drawn = all_indices(all.cols());
     std::sort(drawn.begin(), drawn.end(), [&](Index a, Index b) {
       return std::lexicographical_compare(cells(a).begin(), cells(a).end(), cells(b).begin(),
                                           cells(b).end());
@@ -82,7 +84,7 @@ class KMeansSearch {
       return std::equal(cells(a).begin(), cells(a).end(), cells(b).begin());
     };
     drawn.erase(std::unique(drawn.begin(), drawn.end(), same), drawn.end());
-    return take_centers(rows_.by_rows, drawn);
+    return take_centers(all, drawn);
   }
 
   /// Each gets a second centre, towards one of its rows, which is drawn by its cost.
@@ -102,7 +104,7 @@ class KMeansSearch {
     for (Index c = 0; c < more.cols(); ++c) {
       const Index j = order[k_ - 1 - c];
       const auto center = lloyd_.centers().col(j);
-      more.col(c) = center + split_offset * (rows_.by_rows.col(member[j]) - center);
+      more.col(c) = center + split_offset * (rows_.take({member[j]}) - center);
     }
     lloyd_.add(more);
   }
@@ -120,13 +122,11 @@ class KMeansSearch {
 
 /// The share of the rows' scatter about their mean that lies between K quickly found clusters.
 inline double explained_share(const FloatRows& rows, Index k, Random& random) {
-  const auto inertia = [&](Index count) {
-    Lloyd lloyd(rows, count);
-    lloyd.add(KMeansSearch(rows, count, random).best_centers(0));
-    return lloyd.inertia();
-  };
-  const double whole = inertia(1);
-  return whole > 0 ? 1 - inertia(k) / whole : 0;
+  Lloyd one(rows, 1), many(rows, k);
+  one.add(rows.take({0}));
+  one.iterate();
+  many.add(KMeansSearch(rows, k, random).best_centers(0));
+  return one.inertia() > 0 ? 1 - many.inertia() / one.inertia() : 0;
 }
 
 struct KMeansOptions {

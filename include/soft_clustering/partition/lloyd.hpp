@@ -27,10 +27,20 @@ struct TransferRows {
                                          double* sums) {
     const Index d = rows.d;
     for (const auto& [i, from, to] : listed) {
+      if (rows.sparse) {
+        if (from >= 0) add(rows.sparse->row(i), d, -rows.weights[i], sums + from * (d + 1));
+        add(rows.sparse->row(i), d, rows.weights[i], sums + to * (d + 1));
+        continue;
+      }
       const float* x = rows.by_rows.data() + i * d;
       if (from >= 0) add<Bytes>(x, d, -rows.weights[i], sums + from * (d + 1));
       add<Bytes>(x, d, rows.weights[i], sums + to * (d + 1));
     }
+  }
+
+  static void add(std::span<const SparseRows::Entry> x, Index d, double weight, double* sums) {
+    for (const auto& [f, value] : x) sums[f] += weight * value;
+    sums[d] += weight;
   }
 
   template <int Bytes>
@@ -58,7 +68,7 @@ class Lloyd {
   Lloyd(const FloatRows& rows, Index k)
       : rows_(rows),
         centers_(rows.d, 0),
-        nearest_(rows.cycles_for_scan(k) > cycles_for_nearest(rows.d) ? rows.n : 0),
+        nearest_(!rows.sparse && rows.cycles_for_scan(k) > cycles_for_nearest(rows.d) ? rows.n : 0),
         labels_(rows.n, -1),
         summed_(labels_),
         transfers_(rows.n),
@@ -171,7 +181,7 @@ class Lloyd {
       if (counts_[j] > 0) continue;
       const Index worst = place_of_largest(costs);
       if (std::exchange(costs[worst], 0) == 0) return;
-      centers_.col(j) = rows_.by_rows.col(worst);
+      centers_.col(j) = rows_.take({worst});
       as_offered_(0, j) = -2 * FloatRows::reach;  // which counts as a drift
       moved_[j] = 1;
     }
@@ -182,6 +192,7 @@ class Lloyd {
     const bool moved = any_moved();
     if (moved && nearest_.empty()) offered = all_indices(size());
     const Matrix<float> centers = take_centers(centers_, offered);
+    if (rows_.sparse) strips_.assign({centers.data(), 1, rows_.d}, centers.cols(), rows_.d);
     const double cycles = rows_.cycles_for_scan(centers.cols()) +
                           (nearest_.empty() ? 0 : cycles_for_nearest(rows_.d));
     rows_.threads.run(rows_.n_panels(), rows_.tasks(cycles), [&](const Task& task) {
@@ -196,15 +207,18 @@ class Lloyd {
 
   /// `centers` are all those from number `lowest` on. The distances from the others still hold.
   void assign_among_all(const Task& task, Index lowest, const Matrix<float>& centers) {
-    rows_.scan(task, centers, [&](Index first, Index count, PanelSpan<const float> distances) {
-      float gains[panel_rows<float>], places[panel_rows<float>];
-      simd::dispatch<simd::RowMaximum<float>>(distances, -1.0F, +gains, +places);
-      for (Index r = 0; r < count; ++r) {
-        if (lowest > 0 && -gains[r] >= distances_[first + r]) continue;
-        labels_[first + r] = static_cast<int>(lowest) + static_cast<int>(places[r]);
-        distances_[first + r] = -gains[r];
-      }
-    });
+    rows_.scan(
+        task, centers,
+        [&](Index first, Index count, PanelSpan<const float> distances) {
+          float gains[panel_rows<float>], places[panel_rows<float>];
+          simd::dispatch<simd::RowMaximum<float>>(distances, -1.0F, +gains, +places);
+          for (Index r = 0; r < count; ++r) {
+            if (lowest > 0 && -gains[r] >= distances_[first + r]) continue;
+            labels_[first + r] = static_cast<int>(lowest) + static_cast<int>(places[r]);
+            distances_[first + r] = -gains[r];
+          }
+        },
+        strips_);
   }
 
   void assign_among_nearest(const Task& task, bool moved, const std::vector<Index>& offered,
@@ -258,6 +272,7 @@ class Lloyd {
   std::vector<int> summed_;  // the labels as `sums_` and `counts_` have them
   std::vector<TransferRows::Transfer> transfers_;
   std::vector<float> distances_;
+  simd::SparseDistances<float> strips_;  // for sparse rows, the centres that are being offered
 };
 
 }  // namespace soft_clustering::detail

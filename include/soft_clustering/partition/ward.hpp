@@ -84,15 +84,10 @@ class Ward {
   /// For one panel of the open clusters, whose centres and inverse weights are given.
   void find_partners(std::span<const Index> seeking, const Matrix<float>& centers,
                      const std::vector<float>& inverse) {
-    const Index d = centers.rows();
-    const Panels<float> x(height, d), costs(height, centers.cols());
+    const Panels<float> costs(height, centers.cols());
     float own_inverse[height] = {}, gains[height], places[height];
-    x.fill(0);
-    for (Index r = 0; r < std::ssize(seeking); ++r) {
-      for (Index f = 0; f < d; ++f) x.span().column(0, f)[r] = centers(f, seeking[r]);
-      own_inverse[r] = inverse[seeking[r]];
-    }
-    simd::combine<simd::SquaredDifference<>, float>(x.span(), {centers.data(), 1, d}, costs.span());
+    for (Index r = 0; r < std::ssize(seeking); ++r) own_inverse[r] = inverse[seeking[r]];
+    measure(seeking, centers, costs);
     simd::dispatch<WardCosts>(costs.span(), +own_inverse, inverse.data());
     for (Index r = 0; r < std::ssize(seeking); ++r) {
       costs.span()(r, seeking[r]) = std::numeric_limits<float>::max();
@@ -103,6 +98,29 @@ class Ward {
       partner_[open_[seeking[r]]] = open_[static_cast<Index>(places[r])];
       cost_[open_[seeking[r]]] = -gains[r];
     }
+  }
+
+  /// A few long centres are measured pair by pair, since their panel would be mostly padding.
+  static void measure(std::span<const Index> seeking, const Matrix<float>& centers,
+                      const Panels<float>& squares) {
+    constexpr Index many_columns = 2048;
+    const Index d = centers.rows(), count = std::ssize(seeking);
+    if (d >= many_columns && count <= height / 2) {
+      squares.fill(0);
+      for (Index b = 0; b < centers.cols(); ++b) {
+        for (Index r = 0; r < count; ++r) {
+          squares.span()(r, b) = (centers.col(seeking[r]) - centers.col(b)).squaredNorm();
+        }
+      }
+      return;
+    }
+    const Panels<float> x(height, d);
+    x.fill(0);
+    for (Index r = 0; r < count; ++r) {
+      for (Index f = 0; f < d; ++f) x.span().column(0, f)[r] = centers(f, seeking[r]);
+    }
+    simd::combine<simd::SquaredDifference<>, float>(x.span(), {centers.data(), 1, d},
+                                                    squares.span());
   }
 
   /// The joins of the `count` clusters with the cheapest partners are all among the next `count`.

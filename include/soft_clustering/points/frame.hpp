@@ -8,8 +8,9 @@ namespace soft_clustering {
 /// origin, and squares within range at any magnitude.
 template <class T>
 struct Frame {
-  Vector<T> origin{};  ///< d; a typical row
-  double unit = 1;     ///< a power of two, so that dividing by it is exact
+  Vector<T> origin{};   ///< d; a typical row
+  double unit = 1;      ///< a power of two, so that dividing by it is exact
+  bool sparse = false;  ///< whether rows are mostly zeros, and are measured by their other entries
 
   /// Beyond this, a point is equally far from all centres, and its square would overflow.
   static constexpr T reach = static_cast<T>(sizeof(T) == 8 ? 0x1p480 : 0x1p52);

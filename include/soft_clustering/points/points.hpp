@@ -9,12 +9,13 @@
 #include "soft_clustering/core/random.hpp"
 #include "soft_clustering/core/source.hpp"
 #include "soft_clustering/core/threads.hpp"
-#include "soft_clustering/points/frame.hpp"
+#include "soft_clustering/points/nonzeros.hpp"
+#include "soft_clustering/simd/sparse_products.hpp"
 
 namespace soft_clustering::detail {
 
 /// With missing cells allowed, a panel has 2d columns: the values, with 0 for a missing one, and
-/// then 1 or 0 for whether each is present.
+/// then 1 or 0 for whether each is present. Sparse points have entries in place of panels.
 template <class T>
 class Points {
  public:
@@ -28,9 +29,14 @@ class Points {
   };
 
   /// Checks the table, and finds a frame for it unless given one. `weights` is empty if all are 1.
+  /// With a `reader` of the same rows, the points are sparse.
   Points(const MatrixSource<T>& source, Eigen::VectorXd weights, const Settings& settings,
-         const std::optional<Frame<T>>& frame = std::nullopt)
-      : source_(source), range_(source), weights_(std::move(weights)), settings_(settings) {
+         const std::optional<Frame<T>>& frame = std::nullopt, EntryReader reader = {})
+      : source_(source),
+        range_(source),
+        weights_(std::move(weights)),
+        settings_(settings),
+        reader_(std::move(reader)) {
     // Weights up to 1, like coordinates near 1, keep float sums within range.
     const double heaviest =
         largest_of(ranks().gather(weights_.size() > 0 ? largest_of(entries(weights_)) : 0));
@@ -39,9 +45,14 @@ class Points {
     const Eigen::MatrixXd few = frame ? Eigen::MatrixXd() : sampled_rows();
     frame_ = frame ? *frame : Frame<T>{median_row(few), 1};
     require_fitted_columns(dims(), frame_.origin.size());
+    frame_.sparse = is_sparse();
+    for (Index f = 0; is_sparse() && f < dims(); ++f) {
+      if (frame_.origin[f] != 0) shifted_.push_back(f);
+    }
     ranks().together([&] {
-      if (settings.resident) copy_ = Panels<T>(rows(), width());
+      if (settings.resident && !is_sparse()) copy_ = Panels<T>(rows(), width());
     });
+    cells_for_row_ = is_sparse() ? simd::cells_per_entry * typical_entries(source) : dims();
     if (frame && !settings.resident) return;  // blocks are checked as they are read
     double spread = read_all();
     if (frame) return;
@@ -60,6 +71,7 @@ class Points {
   Index dims() const { return range_.cols; }
   Index width() const { return masked() ? 2 * dims() : dims(); }
   bool masked() const { return settings_.allow_missing; }
+  bool is_sparse() const { return static_cast<bool>(reader_); }
   const Settings& settings() const { return settings_; }
   const Frame<T>& frame() const { return frame_; }
   const RowRange& range() const { return range_; }
@@ -78,6 +90,9 @@ class Points {
     return total;
   }
 
+  /// A dense row of so many cells takes about as long as one of these.
+  double cells_for_row() const { return cells_for_row_; }
+
   /// An objective in the frame, in the caller's units.
   double to_objective(double value) const {
     return value * frame_.unit * frame_.unit * weight_unit_;
@@ -94,6 +109,21 @@ class Points {
   PanelSpan<const T> upcoming(Index first, Index count) const {
     const Index left = copy_.span().count - first / height;
     return left > 0 ? copy_.span().panels(first / height, std::min(count, left)) : PanelSpan<T>{};
+  }
+
+  /// All sparse rows, if they are resident.
+  const SparseRows& sparse_rows() const { return entries_; }
+
+  /// Some sparse rows, which are read into `buffer` unless they are resident.
+  simd::SparseSpan sparse_block(Index first, Index count, SparseRows& buffer) const {
+    if (settings_.resident) return {&entries_, first, count};
+    read_sparse(first, count, buffer);
+    return {&buffer, 0, count};
+  }
+
+  /// Some ascending sparse rows, as the source has them.
+  SparseRows gather_sparse(const std::vector<Index>& some) const {
+    return gather_entries(source_, reader_, some);
   }
 
  private:
@@ -142,7 +172,15 @@ class Points {
   }
 
   /// Returns the largest coordinate.
-  double read_all() const {
+  double read_all() {
+    if (is_sparse()) {
+      const Index step = settings_.resident ? rows() : sparse_window;
+      T largest = 0;
+      for (Index first = 0; first < rows(); first += step) {
+        largest = std::max(largest, read_sparse(first, std::min(step, rows() - first), entries_));
+      }
+      return largest;
+    }
     constexpr Index batch = 8;  // panels that stay in cache between the copy and the shift
     const Index n_panels = ceil_div(rows(), height);
     const Index tasks = task_count(n_panels, static_cast<double>(rows()) * dims());
@@ -160,6 +198,11 @@ class Points {
       });
     });
     return largest_of(ranks().gather(largest_of(spreads)));
+  }
+
+  T read_sparse(Index first, Index count, SparseRows& out) const {
+    out = reader_(first, count);
+    return enter_frame(out, frame_, shifted_);
   }
 
   T read(Index first, PanelSpan<T> out) const {
@@ -227,7 +270,11 @@ class Points {
   double weight_unit_ = 1;
   Settings settings_;
   Frame<T> frame_;
+  double cells_for_row_ = 0;
   Panels<T> copy_;
+  EntryReader reader_;
+  SparseRows entries_;
+  std::vector<Index> shifted_;  // the columns of sparse points whose origin is not 0
 };
 
 }  // namespace soft_clustering::detail

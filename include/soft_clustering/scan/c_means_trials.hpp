@@ -36,7 +36,12 @@ class CMeansTrials {
 
   std::unique_ptr<Objects> objects(const std::vector<Index>& rows) const try {
     const auto geometry = share_geometry<Scalar>(prototype_.geometry());
-    Eigen::MatrixXd prepared = gather_rows(PreparedRows<Scalar>(X_, *geometry), RowRange(X_), rows);
+    const PreparedRows<Scalar> all(X_, *geometry);
+    if (const EntryReader read = all.entry_reader(options().allow_missing)) {
+      return std::make_unique<SparseObjects>(gather_entries(X_, read, rows), Metric::euclidean);
+    }
+    if (X_.is_sparse()) all.require_room(options().allow_missing);
+    Eigen::MatrixXd prepared = gather_rows(all, RowRange(X_), rows);
     // A geometry that learns shapes heeds no column's unit.
     if (geometry->traits().learns_shapes) standardise_columns(prepared);
     const FeatureObjects::Settings how{Metric::euclidean, options().allow_missing,
@@ -68,6 +73,8 @@ class CMeansTrials {
     if (is_euclidean(fitted.geometry()))
       return detail::silhouettes(judged, by_margin(fitted.memberships()), rows,
                                  options().n_threads);
+    if (fitted.model().frame.sparse)
+      return sparse_silhouettes(X_, fitted, rows, options().n_threads);
     const Matrix<Scalar> features = converted<Scalar>(gather_rows(X_, RowRange(X_), rows));
     return silhouettes_in(fitted.model().predictor({}), StridedSource<Scalar>(features),
                           take_rows(fitted.memberships(), rows),

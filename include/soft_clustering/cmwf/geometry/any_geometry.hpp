@@ -51,6 +51,11 @@ class AnyGeometry {
     return std::visit([](const auto& held) { return held.traits(); }, choice_);
   }
 
+  /// For the library: the detail::sparse_factor of the geometry that it holds.
+  double held_sparse_factor() const {
+    return std::visit([]<class G>(const G& /*held*/) { return detail::sparse_factor<G>; }, choice_);
+  }
+
   /// See geometry::MeanCenters::prepare.
   template <class T>
   std::optional<Index> prepare(geometry::Rows<T> rows) const {

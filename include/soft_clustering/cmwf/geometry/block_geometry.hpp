@@ -20,6 +20,7 @@ class BlockGeometry {
   virtual ~BlockGeometry() = default;
 
   virtual geometry::Traits traits() const = 0;
+  virtual double sparse_factor() const = 0;
   virtual std::optional<Index> prepare(geometry::Rows<T> rows) const = 0;
   virtual double noise_cost(double distance) const = 0;
   virtual void measure(const Prototypes<T>& prototypes, const Block& block) const = 0;
@@ -63,6 +64,10 @@ class BlockGeometryOf final : public BlockGeometry<T> {
   explicit BlockGeometryOf(Geometry policy) : policy_(std::move(policy)) {}
 
   geometry::Traits traits() const override { return policy_.traits(); }
+  double sparse_factor() const override {
+    if constexpr (requires { policy_.held_sparse_factor(); }) return policy_.held_sparse_factor();
+    return detail::sparse_factor<Geometry>;
+  }
   std::optional<Index> prepare(geometry::Rows<T> rows) const override {
     return policy_.template prepare<T>(rows);
   }

@@ -62,13 +62,13 @@ struct Cosine : MeanCenters {
     const Index d = prototypes.centers.cols();
     const double weight = sums[k * d + j];
     if (weight <= 0) return false;
-    const auto mean = [&](Index f) { return sums[k * f + j] / weight; };
+    const double per_weight = 1 / std::max(weight, std::numeric_limits<double>::min());
+    const auto mean = [&](Index f) { return sums[k * f + j] * per_weight; };
     double squares = 0;
     for (Index f = 0; f < d; ++f) squares += mean(f) * mean(f);
     const double length = std::sqrt(squares);
-    for (Index f = 0; length > std::numeric_limits<T>::epsilon() && f < d; ++f) {
-      prototypes.centers(j, f) = static_cast<T>(mean(f) / length);
-    }
+    if (length <= std::numeric_limits<T>::epsilon()) return true;
+    for (Index f = 0; f < d; ++f) prototypes.centers(j, f) = static_cast<T>(mean(f) * (1 / length));
     return true;
   }
 };
@@ -142,6 +142,9 @@ struct Correlation : Cosine {
 /// The name of geometry::Cosine.
 template <>
 inline constexpr std::string_view geometry_name<geometry::Cosine> = "cosine";
+
+template <>
+inline constexpr double detail::sparse_factor<geometry::Cosine> = 0.5;
 
 /// The name of geometry::Correlation.
 template <>

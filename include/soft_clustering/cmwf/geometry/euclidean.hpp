@@ -46,4 +46,7 @@ struct Euclidean : MeanCenters {
 template <>
 inline constexpr std::string_view geometry_name<geometry::Euclidean> = "euclidean";
 
+template <>
+inline constexpr double detail::sparse_factor<geometry::Euclidean> = 1;
+
 }  // namespace soft_clustering

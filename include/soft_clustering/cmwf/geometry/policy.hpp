@@ -98,4 +98,13 @@ concept GeometryPolicy =
 template <class Geometry>
 inline constexpr std::string_view geometry_name{};
 
+namespace detail {
+
+/// A geometry takes sparse rows if its distance is this multiple of ‖x - z‖², its sums are those of
+/// MeanCenters, and its `prepare` needs only a row's entries. This is no trait, because a geometry
+/// that derives from one of those may measure otherwise.
+template <class Geometry>
+inline constexpr double sparse_factor = 0;
+
+}  // namespace detail
 }  // namespace soft_clustering

@@ -178,7 +178,8 @@ class LookAhead final : public Accelerator<T> {
     constexpr double least_cycles = 600;  // for a row; it cannot beat quicker exact iterations
     const Points<T>& points = table.points();
     return k >= n_nearest && table.cycles_for_row(k) >= least_cycles &&
-           has_k_means_distances(table) && points.settings().resident && points.ranks().size() == 1;
+           has_k_means_distances(table) && !points.is_sparse() && points.settings().resident &&
+           points.ranks().size() == 1;
   }
 
   /// Whether falls that go on shrinking like the last two would still matter after `cost_` more.

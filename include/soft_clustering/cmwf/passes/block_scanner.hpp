@@ -24,6 +24,7 @@ class BlockScanner {
     StepBlock<T> step;        // the same, then the noise cluster if there is one
     T* spare;                 // two numbers for each row of the view
     T* present_shares;        // of each row's cells, if the view is masked
+    simd::SparseSpan sparse;  // the rows of sparse points, whose view has no x
   };
 
   BlockScanner(const Points<T>& points, const BlockGeometry<T>& geometry,
@@ -85,7 +86,7 @@ class BlockScanner {
 
   /// Roughly, in an iteration without shapes.
   double cycles_for_row(Index n_centers) const {
-    return static_cast<double>(n_centers) * (points_.dims() + 8) / 4;
+    return static_cast<double>(n_centers) * (points_.cells_for_row() + 8) / 4;
   }
 
   Index tasks(Index n_centers) const {
@@ -98,7 +99,10 @@ class BlockScanner {
     const Index most = n_sums < many_sums ? ceil_div(n_panels(), 2)
                                           : std::min(ceil_div(n_panels(), 2 * batch),
                                                      std::max(most_sums / n_sums, least_tasks));
-    return task_count(most, cycles * shape_cost);
+    if (!points_.is_sparse()) return task_count(most, cycles * shape_cost);
+    // A task of sparse rows needs several times as many entries as it has sums.
+    constexpr double least_work = 8;
+    return task_count(std::min(most, static_cast<Index>(cycles / least_work / n_sums)), cycles);
   }
 
   /// Zeros, `size` for each task and a cache line more. The memory is kept for the next call.
@@ -118,6 +122,8 @@ class BlockScanner {
     const Index k = prototypes.centers.rows();
     assert(k > 0 && prototypes.centers.cols() == points_.dims());
     assert(prototypes.shapes.size() == 0 || prototypes.shapes.cols() == k);
+    if (points_.is_sparse())
+      sparse_centers_.assign({prototypes.centers.data(), k, 1}, k, points_.dims());
     points_.ranks().together([&] {
       points_.settings().threads.run(n_panels(), tasks(k), [&](const Task& task) {
         Workspace& space = workspaces_[task.worker];
@@ -126,7 +132,13 @@ class BlockScanner {
           Interruption::poll();
           if (is_done && is_done(p * height)) break;
           const Block block = read(k, task.index, p * height, std::min(batch, task.end - p), space);
-          geometry_.measure(prototypes, block.view);
+          if (points_.is_sparse()) {
+            simd::dispatch<simd::SparseDistances<T>>(sparse_centers_, block.sparse,
+                                                     static_cast<T>(geometry_.sparse_factor()),
+                                                     block.view.values);
+          } else {
+            geometry_.measure(prototypes, block.view);
+          }
           visit(block);
         }
       });
@@ -141,13 +153,14 @@ class BlockScanner {
     Workspace() = default;
     Workspace(const Points<T>& points, Index k, Index count)
         : n_centers(k),
-          x(points.settings().resident ? 0 : count * height, points.width()),
+          x(points.settings().resident || points.is_sparse() ? 0 : count * height, points.width()),
           distances(count * height, k + 2),
           for_step(2 * height, k + 1),
           per_row(count * height, 4) {}
 
     Index n_centers = 0;
     Panels<T> x, distances, for_step, per_row, for_geometry;
+    SparseRows sparse;
   };
 
   Index n_panels() const { return ceil_div(points_.rows(), height); }
@@ -157,7 +170,9 @@ class BlockScanner {
     const Index d = points_.dims();
     const Index rows = std::min(count * height, points_.rows() - first);
     const Index cols = has_noise() ? k + 1 : k;
-    const PanelSpan<const T> panels = points_.block(first, space.x.span().panels(0, count));
+    const bool is_sparse = points_.is_sparse();
+    const PanelSpan<const T> panels =
+        is_sparse ? PanelSpan<const T>{} : points_.block(first, space.x.span().panels(0, count));
     const PanelSpan<const T> present =
         points_.masked() ? panels.columns(d, d) : PanelSpan<const T>{ones_.data(), count, 1, 0};
     // With an even stride, the same column of each panel would compete for the same cache sets.
@@ -167,11 +182,13 @@ class BlockScanner {
         task,
         first,
         rows,
-        {count * height, panels.columns(0, d), present, points_.masked(), distances.columns(0, k),
-         points_.upcoming(first + count * height, count), &space.for_geometry, rows == 1},
+        {count * height, is_sparse ? panels : panels.columns(0, d), present, points_.masked(),
+         distances.columns(0, k), points_.upcoming(first + count * height, count),
+         &space.for_geometry, rows == 1},
         {distances, weights, space.for_step.data(), false, rows},
         weights + count * height,
-        weights + 3 * count * height};
+        weights + 3 * count * height,
+        is_sparse ? points_.sparse_block(first, rows, space.sparse) : simd::SparseSpan()};
     fill_weights(block, weights);
     for (Index p = 0; has_noise() && p < count; ++p) {
       std::fill_n(distances.column(p, k), height, noise_);
@@ -219,6 +236,7 @@ class BlockScanner {
   std::vector<Workspace> workspaces_;
   Panels<T> ones_;
   Eigen::MatrixXd sums_;
+  simd::SparseDistances<T> sparse_centers_;
 };
 
 /// For each row of a block, the largest of sign times its values, and the column of that. Both lie

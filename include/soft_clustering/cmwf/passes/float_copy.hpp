@@ -38,15 +38,20 @@ template <class T>
 FloatRows float_copy(const BlockScanner<T>& scanner, const std::vector<double>& scales) {
   const Points<T>& points = scanner.points();
   assert(points.settings().resident && std::ssize(scales) == points.dims());
-  const PanelSpan<const T> x = points.upcoming(0, points.rows());
   const Eigen::VectorXd all = scanner.row_weights();
-  std::vector<const T*> rows;
+  std::vector<Index> kept;
   std::vector<double> weights;
   for (Index i = 0; i < all.size(); ++i) {
     if (all[i] == 0) continue;
-    rows.push_back(&x(i, 0));
+    kept.push_back(i);
     weights.push_back(all[i]);
   }
+  if (points.is_sparse()) {  // their scales are all 1
+    return {std::move(weights), points.sparse_rows().take(kept), points.settings().threads};
+  }
+  const PanelSpan<const T> x = points.upcoming(0, points.rows());
+  std::vector<const T*> rows(kept.size());
+  std::ranges::transform(kept, rows.begin(), [&](Index i) { return &x(i, 0); });
   return {std::move(weights), points.dims(),
           [&](Index i, Index f) { return scales[f] * rows[i][f * panel_rows<T>]; },
           points.settings().threads};

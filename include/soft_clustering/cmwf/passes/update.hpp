@@ -54,7 +54,12 @@ PrototypeUpdate<T> update_prototypes(BlockScanner<T>& scanner, const BlockGeomet
     if (finds_farthest) rows.farthest = &distance;
     partial(size, block.task) += step(rows);
     if (finds_farthest && distance > farthest[block.task]) farthest[block.task] = distance;
-    geometry.add_sums(prototypes, block.view, column(partial, block.task).first(size));
+    if (scanner.points().is_sparse()) {
+      simd::dispatch<simd::AddSparseProducts<T>>(PanelSpan<const T>(block.view.values),
+                                                 block.sparse, &partial(0, block.task));
+    } else {
+      geometry.add_sums(prototypes, block.view, column(partial, block.task).first(size));
+    }
   });
   Eigen::MatrixXd sums = add_up_tasks(partial, size + 1, scanner.points().settings().threads);
   scanner.points().ranks().sum(sums);

@@ -62,7 +62,7 @@ Matrix<T> k_means_centers(BlockScanner<T>& sample, Index k, Index patience, Rand
   for (Index j = 0; j < found.cols(); ++j) {  // rows on a sphere may cancel; then any will do
     const std::optional<Index> rejected = sample.geometry().project(all.centers);
     if (!rejected) break;
-    all.centers.row(*rejected) = rows.leave<T>(take_centers(rows.by_rows, {0}));
+    all.centers.row(*rejected) = rows.leave<T>(rows.take({0}));
   }
   std::vector<Index> clamped;  // their rows lie further out than the floats could tell
   for (Index j = 0; j < found.cols(); ++j) {

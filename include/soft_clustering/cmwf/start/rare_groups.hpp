@@ -61,19 +61,26 @@ template <class T>
 bool seat_rare_groups(const Points<T>& table, const std::vector<Index>& outliers,
                       BlockScanner<T>& sample, FencedStart<T>& start) {
   constexpr Index most_rows = 1024;  // all their pairs are measured
+  constexpr Index at_once = 16;      // rows as centres, which are dense even if the rows are sparse
   if (table.ranks().total(static_cast<double>(outliers.size())) == 0) return false;
   const Sample<T> listed = gather_listed(table, outliers, most_rows);
   const Points<T>& rows = listed.points();
   BlockScanner<T> scanner(rows, sample.geometry(), std::nullopt);
-  const Matrix<T> places = rows_as_centers(scanner, all_indices(rows.rows()));
-  const Eigen::MatrixXd apart = sample.geometry().between({places});
+  Eigen::MatrixXd apart(rows.rows(), rows.rows());
+  for (Index first = 0; first < rows.rows(); first += at_once) {
+    const Index count = std::min(at_once, rows.rows() - first);
+    scanner.scan({rows_as_centers(scanner, all_indices(count, first))}, [&](const auto& block) {
+      block.view.values.copy_to(&apart(block.first_row, first), block.rows, apart.rows());
+    });
+  }
   const Index k = start.prototypes.centers.rows();
   std::vector<Index> movable = all_indices(k);
   for (;;) {
-    const std::vector<Index> group =
+    std::vector<Index> group =
         heaviest_group(rows, apart, find_nearest(scanner, start.prototypes), start.fence);
     if (group.empty()) break;
-    const Matrix<T> center = take_rows(places, group).colwise().mean();
+    group.resize(std::min(std::ssize(group), at_once));  // enough for a start
+    const Matrix<T> center = rows_as_centers(scanner, group).colwise().mean();
     if (!move_spare_center(sample, start.prototypes, movable, center)) break;
   }
   return std::ssize(movable) < k;

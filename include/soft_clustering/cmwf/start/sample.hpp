@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -15,14 +16,9 @@ class Sample {
   /// All of a table that is in the memory of one process, without a copy.
   explicit Sample(const Points<T>& table) : points_(table) {}
 
-  /// `rows` count those of all ranks. `weights` is empty if all are 1.
+  /// `rows` ascend, and count those of all ranks. `weights` is empty if all are 1.
   Sample(const Points<T>& table, const std::vector<Index>& rows, const Eigen::VectorXd& weights)
-      : rows_(converted<T>(
-            gather_rows(table.source(), table.range(), rows, table.settings().threads))),
-        copy_(std::in_place, source_, weights,
-              typename Points<T>::Settings{table.masked(), true, table.settings().threads},
-              table.frame()),
-        points_(*copy_) {}
+      : points_(gather(table, rows, weights)) {}
 
   Sample(const Sample&) = delete;
   Sample& operator=(const Sample&) = delete;
@@ -30,8 +26,26 @@ class Sample {
   const Points<T>& points() const { return points_; }
 
  private:
+  const Points<T>& gather(const Points<T>& table, const std::vector<Index>& rows,
+                          const Eigen::VectorXd& weights) {
+    const typename Points<T>::Settings settings{table.masked(), true, table.settings().threads};
+    EntryReader reader;
+    if (table.is_sparse()) {
+      entries_ = table.gather_sparse(rows);
+      source_ = std::make_unique<SparseRowsSource<T>>(entries_);
+      reader = [this](Index first, Index count) {
+        return entries_.take(all_indices(count, first));
+      };
+    } else {
+      rows_ = converted<T>(gather_rows(table.source(), table.range(), rows, settings.threads));
+      source_ = std::make_unique<StridedSource<T>>(rows_);
+    }
+    return copy_.emplace(*source_, weights, settings, table.frame(), std::move(reader));
+  }
+
   Matrix<T> rows_;
-  StridedSource<T> source_{rows_};
+  SparseRows entries_;  // in place of rows_, for sparse points
+  std::unique_ptr<MatrixSource<T>> source_;
   std::optional<Points<T>> copy_;
   const Points<T>& points_;
 };
