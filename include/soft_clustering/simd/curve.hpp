@@ -81,11 +81,12 @@ class Curve {
     std::vector<double> derivative = q;
     for (Index i = 0; i < std::ssize(q); ++i) derivative[i] *= static_cast<double>(i + 1);
     const std::vector<T> rounded(q.begin(), q.end());
-    for (double x = lowest_; x < highest_; x = std::min(probe_ratio * x, x + highest_ / n_probes)) {
+    for (double x = lowest_; x < highest_;) {
       const double wanted = f(x);
       const double error = std::abs(at_zero + x * sum(rounded, x) - wanted);
       if (!is_finite(error) || error > tolerance(x, std::abs(wanted), std::abs(sum(derivative, x))))
         return false;
+      x = std::min(probe_ratio * x, x + highest_ / n_probes);
     }
     // The slope only scales small steps of Newton's method, and can do with fewer terms.
     const ChebyshevSeries slope_series([&](double x) { return sum(derivative, x); }, highest_);
