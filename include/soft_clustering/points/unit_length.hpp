@@ -5,22 +5,10 @@
 #include <optional>
 
 #include "soft_clustering/core/source.hpp"
+#include "soft_clustering/simd/one_lane.hpp"
 #include "soft_clustering/simd/pack.hpp"
 
 namespace soft_clustering::detail {
-
-/// One row in every lane. In scalar code the compiler may fuse other products than in vector code,
-/// and a row alone would then get other bits than in a batch.
-template <class V>
-struct EveryLane : V {
-  using T = typename V::Scalar;
-  static constexpr int size = 1;
-
-  SOFT_CLUSTERING_INLINE EveryLane(T value) : V(value) {}
-  SOFT_CLUSTERING_INLINE EveryLane(const V& lanes) : V(lanes) {}
-  SOFT_CLUSTERING_INLINE static EveryLane load(const T* from) { return *from; }
-  SOFT_CLUSTERING_INLINE void store(T* to) const { *to = this->lo[0]; }
-};
 
 template <class T>
 struct UnitLength {
@@ -43,9 +31,9 @@ struct UnitLength {
         row += V::size;
         continue;
       }
-      if (!scale<EveryLane<V>>(x, row)) {
+      if (!scale<simd::OneLane<T>>(x, row)) {
         bring_near_one(x, row);
-        if (!scale<EveryLane<V>>(x, row) && rejected < 0) rejected = row;
+        if (!scale<simd::OneLane<T>>(x, row) && rejected < 0) rejected = row;
       }
       ++row;
     }
@@ -67,7 +55,7 @@ struct UnitLength {
     V squares = 0;
     for (Index at = 0; at < end; at += x.stride) {
       const V cell = V::load(begin + at) - first - mean;
-      squares = mul_add(cell, cell, squares);
+      squares = squares + rounded(V(cell * cell));
     }
     T lengths[V::size];
     squares.store(lengths);
@@ -80,6 +68,20 @@ struct UnitLength {
       V((V::load(begin + at) - first - mean) * factor).store(begin + at);
     }
     return true;
+  }
+
+  /// Keeps a product from being fused with a sum. GCC fuses a chain of sums in two registers, but
+  /// not in one, so a row alone would get other bits than in a batch.
+  template <class V>
+  SOFT_CLUSTERING_INLINE static V rounded(const V& product) {
+    V held = product;
+    if constexpr (V::size == 1) {
+      simd::hold(held.value);
+    } else {
+      simd::hold(held.lo);
+      simd::hold(held.hi);
+    }
+    return held;
   }
 
   static void bring_near_one(const Table& x, Index row) {
