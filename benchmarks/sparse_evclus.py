@@ -34,12 +34,12 @@ NEIGHBOURS = 15
 
 
 def counts(n: int, d: int, k: int = 10) -> tuple[Any, Labels]:
-    """50 words in each row. Half follow Zipf's law over all words, and half over its topic's."""
+    """50 words in each row. A quarter follow Zipf's law over all words, the rest over a topic's."""
     generator = np.random.default_rng(0)
     truth = generator.integers(k, size=n)
     rows = np.arange(n).repeat(50)
     ranks = (10 * (1 + d / 10) ** generator.random(len(rows)) - 10).astype(int)
-    words = (ranks + generator.integers(2, size=len(rows)) * (1 + truth[rows]) * (d // (k + 1))) % d
+    words = (ranks + (generator.random(len(rows)) < 0.75) * (1 + truth[rows]) * (d // (k + 1))) % d
     return sparse.csr_array((np.ones(len(rows)), (rows, words)), (n, d)), truth
 
 

@@ -80,7 +80,10 @@ TEST_CASE("a fit of sparse rows is that of their dense copy", "[evclus][sparse]"
   options.scaling = GENERATE(sc::Scaling::automatic(), sc::Scaling::max());
   options.coverage = GENERATE(sc::Coverage::automatic, sc::Coverage::landmarks);
   options.n_landmarks = 200;
-  const Dataset data = topics(300, 600);
+  Dataset data = topics(300, 600);
+  data.x.rightCols(2).setZero();
+  data.x.col(598).head(100).setLinSpaced(1, 2);
+  data.x(0, 599) = 12;  // a step that no neighbours reach across
   const MatrixXd fresh = topics(40, 600, 1).x;
   const SparseTable x = data.x.sparseView(), sparse_fresh = fresh.sparseView();
   const auto ours = sc::EVCLUS<>(options).fit(x), theirs = sc::EVCLUS<>(options).fit(data.x);

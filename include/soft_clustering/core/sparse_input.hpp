@@ -24,12 +24,16 @@ struct EntryCounts {
 
 /// A sparse table that is narrow or well filled is quicker in dense kernels, and its cells are no
 /// more than a multiple of its entries or rows.
-template <class Scalar>
-bool is_mostly_zeros(const MatrixSource<Scalar>& source) {
+inline bool is_mostly_zeros(Index rows, Index cols, double n_entries) {
   constexpr Index narrow = 64;           // a fit keeps more numbers than this for each object
   constexpr double cells_per_entry = 8;  // about what a dense kernel does in the time of one entry
-  return source.is_sparse() && source.cols() > narrow &&
-         cells_per_entry * EntryCounts(source).all < 1.0 * source.rows() * source.cols();
+  return cols > narrow && cells_per_entry * n_entries < 1.0 * rows * cols;
+}
+
+template <class Scalar>
+bool is_mostly_zeros(const MatrixSource<Scalar>& source) {
+  return source.is_sparse() &&
+         is_mostly_zeros(source.rows(), source.cols(), EntryCounts(source).all);
 }
 
 /// Throws std::length_error if `cause` needs more dense copies of some sparse rows than would fit.

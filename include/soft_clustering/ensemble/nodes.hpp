@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "soft_clustering/core/sparse_input.hpp"
 #include "soft_clustering/dissimilarity/graph_objects.hpp"
 #include "soft_clustering/ensemble/space.hpp"
 
@@ -64,6 +65,9 @@ inline std::optional<Eigen::MatrixXd> dithered(const Space& space) {
   if (d == 1 || largest_of(steps) == 0) return std::nullopt;
   Eigen::MatrixXd rows(n, d);
   x.columns(0, d).copy_to(rows.data(), n, n);
+  // Among zeros a step is a rare word and no layer, and sparse storage must give the same clusters.
+  if (is_mostly_zeros(n, d, 1.0 * (rows.size() - std::ranges::count(entries(rows), 0))))
+    return std::nullopt;
   for (Index f = 0; f < d; ++f) {
     std::vector<double> values(&rows(0, f), &rows(0, f) + n);
     spreads[f] = select_quantile(values, 0.84) - select_quantile(values, 0.16);
