@@ -5,7 +5,7 @@ path <- function(name) file.path(arguments[2], name)
 size <- as.numeric(arguments[3:6])
 x <- matrix(readBin(path("x"), "double", size[1] * size[2]), size[1])
 
-invisible(loadNamespace(arguments[1]))
+invisible(suppressWarnings(loadNamespace(arguments[1])))
 fit <- switch(arguments[1],
   e1071 = function() e1071::cmeans(x, size[3])$membership,
   evclust = function() evclust::kevclus(x, c = size[3], d0 = size[4], disp = FALSE)$mass

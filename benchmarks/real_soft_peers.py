@@ -48,7 +48,7 @@ def c_means(x: Array, truth: Labels, k: int) -> Figures:
 
 
 def evclus(x: Array, truth: Labels, k: int) -> Figures:
-    """The same stress, with R's default focal sets and d0. R needs minutes on larger sets."""
+    """The same stress, with R's default focal sets and d0. Large sets are left out."""
     if len(x) > 250:
         return None
     d0 = float(np.quantile(pdist(x), 0.9))

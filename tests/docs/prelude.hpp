@@ -1,6 +1,7 @@
 // What the manual's fragments take for granted.
 #pragma once
 
+#include <Eigen/SparseCore>
 #include <iostream>
 #include <soft_clustering/soft_clustering.hpp>
 
