@@ -81,7 +81,7 @@ def evclus_features(x: Array, truth: Labels, k: int) -> Features:
         "partitions": (lambda: new().fit(Partitions(votes)), ""),
         "known labels": (
             partial(new().fit, x, known_labels=known),
-            f"{fit} x.npy --known-file known.csv",
+            f"{fit} x.npy --known-labels-file known.csv",
         ),
     }
 

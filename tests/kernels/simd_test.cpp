@@ -63,7 +63,7 @@ TEMPLATE_TEST_CASE("the matrix kernels match plain products at every shape", "[k
   const MatrixXd x = datasets::normal(150, d, random);
   const MatrixXd w = datasets::normal(150, k, random);
   const sc::Matrix<TestType> y = datasets::normal(d, k, random).cast<TestType>();
-  const MatrixXd wide_y = y.template cast<double>();
+  const MatrixXd wide_y = sc::detail::converted<double>(y);
   at_every_vector_size([&] {
     const Panels<TestType> xs(x), out(w);
     MatrixXd totals = MatrixXd::Ones(d, k);

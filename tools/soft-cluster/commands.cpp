@@ -62,7 +62,7 @@ Dataset read_input(const Settings& settings, const std::optional<ModelColumns>& 
   if (!settings.known_file.empty()) {
     data.known = read_about(data, settings.known_file, settings, read_labels);
   } else if (data.known.codes.empty() && !options.known.empty()) {
-    throw InputError("dissimilarities have no column of known classes. Give --known-file");
+    throw InputError("dissimilarities have no column of known classes. Give --known-labels-file");
   }
   return data;
 }

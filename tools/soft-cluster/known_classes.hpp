@@ -1,4 +1,4 @@
-// From the classes of --known to clusters.
+// From the classes of --known-labels to clusters.
 #pragma once
 
 #include <algorithm>
@@ -27,6 +27,7 @@ inline void add_known_classes(Problem& problem, bool has_k) {
   const bool are_clusters =
       std::all_of(classes.begin(), classes.end(), [&](auto& name) { return number(name) < k; });
   std::vector<int> cluster_of_level;
+  cluster_of_level.reserve(known.levels.size());
   int next = 0;
   for (const std::string& name : known.levels)
     cluster_of_level.push_back(name == "-1"   ? -1

@@ -153,7 +153,7 @@ void add_output(CLI::App* command, Settings& s, bool fits) {
                       : "The model as JSON, for predict");
   }
   output.flag("--json", s.json, "Print the summary as JSON");
-  Group{command, "Options"}.option("--threads", "N", s.threads, "[all cores]");
+  Group{command, "Options"}.option("--threads,--n-threads", "N", s.threads, "[all cores]");
 }
 
 Group add_fit(CLI::App* command, Settings& s) {
@@ -169,9 +169,9 @@ Group add_fit(CLI::App* command, Settings& s) {
       ->excludes(rows);
 
   Group fit{command, "Fit"};
-  fit.option("-k,--clusters", "K|MIN..MAX", s.clusters,
+  fit.option("-k,--clusters,--n-clusters", "K|MIN..MAX", s.clusters,
              "A number, or a range to choose from [2..8, growing if need be]");
-  fit.option("--seed", "N", s.seed, "The same seed gives the same result [0]");
+  fit.option("--seed,--random-state", "N", s.seed, "The same seed gives the same result [0]");
   fit.option("--n-init", "N", s.n_init, "A larger number searches longer for the best clusters");
   fit.option("--max-iter", "N", s.max_iter, "Iterations of each run");
   fit.option("--tol", "X", s.tol, "The relative improvement below which a run ends");
@@ -185,19 +185,20 @@ void add_evclus(CLI::App* command, Settings& s) {
   fit.option("--scaling", "auto|ensemble|walks|max|gaussian|D0", s.scaling,
              "How dissimilarities map to [0, 1] [auto]");
   fit.choice("--focal-sets", s.focal_sets,
-             {"simple", "empty", "neighbours", "neighbours+empty", "pairs", "pairs+empty", "full"},
+             {"simple", "empty", "neighbours", "neighbours+empty", "neighbouring_pairs",
+              "neighbouring_pairs+empty", "pairs", "pairs+empty", "full"},
              "empty adds a mass for outliers, neighbours for the borders of close clusters, pairs "
              "for all borders, full every subset [simple]");
-  auto* known = fit.option("--known", "COLUMN", s.reading.known,
+  auto* known = fit.option("--known-labels", "COLUMN", s.reading.known,
                            "The classes of some rows; the other cells are empty");
-  fit.option("--known-file", "FILE", s.known_file, "The same, by row name or in order")
+  fit.option("--known-labels-file", "FILE", s.known_file, "The same, by row name or in order")
       ->excludes(known);
   fit.option("--must-link", "FILE", s.must_link,
              "Pairs that belong together: two row names or numbers a line");
   fit.option("--cannot-link", "FILE", s.cannot_link, "Pairs that belong apart");
   fit.option("--init-masses", "FILE", s.start_file, "Start from these, such as an earlier result");
-  auto* landmarks =
-      fit.option("--landmarks", "N", s.landmarks, "Fit N objects, and place the rest");
+  auto* landmarks = fit.option("--landmarks,--n-landmarks", "N", s.landmarks,
+                               "Fit N objects, and place the rest");
   fit.flag("--dense", s.dense, "Fit all pairs, however many")->excludes(landmarks);
 
   const Group given{command, "Dissimilarities instead of features"};
@@ -230,7 +231,8 @@ void add_fcm(CLI::App* command, Settings& s) {
              "[g1] is classical; g2, g5, g6 and g7 give far clusters exactly 0");
   fit.option("-m", "X", s.m, "The parameter of g1 and g3 [2; for g1 less if centres would merge]");
   fit.option("--beta", "X", s.beta, "The parameter of g6 [0.5] and g7 [2], adapted likewise");
-  fit.option("--noise", "DISTANCE", s.noise, "Add a cluster for outliers at this distance");
+  fit.option("--noise,--noise-distance", "DISTANCE", s.noise,
+             "Add a cluster for outliers at this distance");
   fit.option("--ridge", "X", s.ridge, "Keeps the shapes of --metric elliptic from becoming flat");
   fit.either(
       "set-aside-outliers", s.set_aside_outliers,

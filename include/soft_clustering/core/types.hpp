@@ -84,7 +84,7 @@ inline Eigen::MatrixXd take_columns(const Eigen::MatrixXd& matrix, const std::ve
 
 /// Without a copy, if the type is the same.
 template <class To, class From>
-Matrix<To> converted(Matrix<From> matrix) {
+Matrix<To> converted(Matrix<From> matrix) {  // NOLINT(performance-unnecessary-value-param)
   if constexpr (std::is_same_v<To, From>) {
     return matrix;
   } else {

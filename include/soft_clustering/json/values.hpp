@@ -53,7 +53,7 @@ inline void require_same_keys(const Json& given, const Json& known) {
 
 inline const Json& array_in(const Json& value) {
   if (!value.is_array()) refuse("the model has a ", value.type_name(), " in place of an array");
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): it is part of a document
 }
 
 /// Refuses what get<Index>() would round or wrap.

@@ -135,6 +135,7 @@ inline std::vector<ColumnSample> sample_columns(const MatrixSource<double>& X) {
   const Index count = std::min(X.rows(), std::clamp(most_cells / X.cols(), fewest_rows, most_rows));
   const Eigen::MatrixXd rows = gather_rows(X, range, Random(0).spread_sample(X.rows(), count));
   std::vector<ColumnSample> samples;
+  samples.reserve(X.cols());
   for (Index j = 0; j < X.cols(); ++j) samples.emplace_back(column(rows, j));
   return samples;
 }

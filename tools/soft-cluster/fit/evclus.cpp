@@ -22,9 +22,9 @@ sc::Scaling scaling_of(const std::string& text) {
 
 sc::FocalSets focal_sets_of(const std::string& text) {
   if (text == "full") return sc::FocalSets::full();
-  const auto sets = text.starts_with("pairs")        ? sc::FocalSets::pairs()
-                    : text.starts_with("neighbours") ? sc::FocalSets::neighbouring_pairs()
-                                                     : sc::FocalSets::simple();
+  const auto sets = text.starts_with("pairs")       ? sc::FocalSets::pairs()
+                    : text.starts_with("neighbour") ? sc::FocalSets::neighbouring_pairs()
+                                                    : sc::FocalSets::simple();
   return text.ends_with("empty") ? sets.with_empty_set() : sets;
 }
 

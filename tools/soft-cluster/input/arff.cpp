@@ -21,9 +21,10 @@ std::vector<std::string> words_of(std::string_view line) {
       at += word.size();
       continue;
     }
-    for (++at; at < line.size() && line[at++] != first;) {
-      const bool is_escape = line[at - 1] == '\\' && at < line.size();
-      word += is_escape ? line[at++] : line[at - 1];
+    for (++at; at < line.size();) {
+      const char letter = line[at++];
+      if (letter == first) break;
+      word += letter == '\\' && at < line.size() ? line[at++] : letter;
     }
   }
   return words;

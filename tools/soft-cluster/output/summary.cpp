@@ -81,6 +81,7 @@ std::string summary_text(const Clustering& result) {
 
 std::string last_rows_text(const Dataset& data, const Clustering& result, std::size_t count) {
   std::vector<ResultColumn> columns;
+  columns.reserve(result.n_clusters());
   for (std::size_t k = 0; k < result.n_clusters(); ++k) {
     columns.push_back({concat("cluster ", k), result.memberships, k});
   }

@@ -37,6 +37,15 @@ struct WithSample : Workspace {
 
 }  // namespace
 
+TEST_CASE_METHOD(Workspace, "options also have the library's names") {
+  succeeds("demo -o s.csv");
+  CHECK(
+      succeeds("fcm s.csv --n-clusters 3 --random-state 5 --n-threads 1 --noise-distance 2 -o -") ==
+      succeeds("fcm s.csv -k 3 --seed 5 --threads 1 --noise 2 -o -"));
+  CHECK(succeeds("evclus s.csv -k 3 --n-landmarks 200 --focal-sets neighbouring_pairs -o -") ==
+        succeeds("evclus s.csv -k 3 --landmarks 200 --focal-sets neighbours -o -"));
+}
+
 TEST_CASE_METHOD(Workspace, "the demo runs both methods") {
   const std::string text = succeeds("demo -o s.csv");
   CHECK_THAT(text, says("EVCLUS") && says("Fuzzy c-means") && says("far from all"));

@@ -24,17 +24,17 @@ TEST_CASE_METHOD(Workspace, "known classes number the clusters") {
     const tool::Numbers found = table("r.csv", {"cluster"}).values;
     return std::vector{found(5, 0), found(15, 0), found(25, 0)};
   };
-  CHECK(clusters({"pear", "apple", "fig"}, "--known seen") == std::vector{2.0, 0.0, 1.0});
-  CHECK(clusters({"2", "-1", "0"}, "--known seen -k 3") == std::vector{2.0, 1.0, 0.0});
+  CHECK(clusters({"pear", "apple", "fig"}, "--known-labels seen") == std::vector{2.0, 0.0, 1.0});
+  CHECK(clusters({"2", "-1", "0"}, "--known-labels seen -k 3") == std::vector{2.0, 1.0, 0.0});
   write("known.csv", "name,class\nr22,a\nr13,b\nr14,b\n");
-  CHECK(clusters({}, "--known-file known.csv -k 3") == std::vector{2.0, 1.0, 0.0});
+  CHECK(clusters({}, "--known-labels-file known.csv -k 3") == std::vector{2.0, 1.0, 0.0});
 
   write("t.csv", table_with({"pear", "", "fig"}));
-  CHECK_THAT(succeeds("evclus t.csv --known seen -k 3"), says("fig, pear, (discovered)"));
-  fails("evclus t.csv --known seen -k 1", "2 classes are known");
-  fails("evclus t.csv --known seen -k 2..4", "one number");
+  CHECK_THAT(succeeds("evclus t.csv --known-labels seen -k 3"), says("fig, pear, (discovered)"));
+  fails("evclus t.csv --known-labels seen -k 1", "2 classes are known");
+  fails("evclus t.csv --known-labels seen -k 2..4", "one number");
   write("t.csv", table_with({"-1", "", "NA"}));
-  fails("evclus t.csv --known seen -k 3", "no object has a known class");
+  fails("evclus t.csv --known-labels seen -k 3", "no object has a known class");
 }
 
 TEST_CASE_METHOD(Workspace, "predict scores new rows and flags outliers") {

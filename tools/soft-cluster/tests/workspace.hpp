@@ -65,7 +65,7 @@ class Workspace {
   Run run(const std::string& command) const {
     const std::string line = "cd '" + folder_.string() + "' && PATH='" TOOL_FOLDER "':$PATH && (" +
                              command + ") >out.log 2>err.log";
-    const int status = std::system(line.c_str());
+    const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor): as a user
     return {WEXITSTATUS(status), read("out.log"), read("err.log")};
   }
 
