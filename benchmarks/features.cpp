@@ -23,10 +23,26 @@ void time_shared_features(const FeatureTimer& time, Estimator estimator, const M
   time("scan", [&] { sc::scan_clusters(estimator, x); });
 }
 
+Eigen::SparseMatrix<double> neighbour_graph(const MatrixXd& x, Index count) {
+  std::vector<Eigen::Triplet<double>> edges;
+  const MatrixXd points = x.transpose();
+  for (Index i = 0; i < x.rows(); ++i) {
+    const Eigen::VectorXd lengths = (points.colwise() - points.col(i)).colwise().norm();
+    std::vector<Index> order = sc::detail::all_indices(x.rows());
+    order.erase(order.begin() + i);
+    std::ranges::partial_sort(order, order.begin() + count, {},
+                              [&](Index j) { return lengths[j]; });
+    for (const Index j : std::span(order).first(count)) edges.emplace_back(i, j, lengths[j]);
+  }
+  Eigen::SparseMatrix<double> graph(x.rows(), x.rows());
+  graph.setFromTriplets(edges.begin(), edges.end());
+  return graph;
+}
+
 }  // namespace
 
 void features(const std::string& path) {
-  constexpr Index known_every = 20, gap_every = 7;
+  constexpr Index known_every = 20, gap_every = 7, neighbours = 15;
   const MatrixXd table = datasets::read_csv(path, false), x = table.leftCols(table.cols() - 1);
   const sc::Labels truth = table.rightCols(1).cast<int>();
   const Index k = truth.maxCoeff() + 1;
@@ -56,6 +72,9 @@ void features(const std::string& path) {
        [&] { sc::EVCLUS(evclus).fit(sc::partitions({truth, ev.labels(), fcm.labels()})); });
   evclus.known_labels = known;
   time("known labels", [&] { sc::EVCLUS(evclus).fit(x); });
+  const auto graph = neighbour_graph(x, neighbours);
+  sc::EVCLUS on_graph({.n_clusters = k, .metric = sc::Metric::precomputed, .random_state = 0});
+  time("graph of neighbours", [&] { on_graph.fit(graph); });
 }
 
 }  // namespace benchmarks

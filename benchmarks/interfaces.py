@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import io, sparse
+from sklearn.neighbors import kneighbors_graph
 
 import soft_cluster
 from contenders import Array, Labels, best_time
@@ -27,7 +28,7 @@ from real_evclus import show
 from soft_cluster import EVCLUS, FuzzyCMeans, Partitions, scan_clusters
 
 SETS = ["tables-dermatology", "tables-drybean", "images-mnist"]
-KNOWN_EVERY, GAP_EVERY = 20, 7  # as in features.cpp
+KNOWN_EVERY, GAP_EVERY, NEIGHBOURS = 20, 7, 15  # as in features.cpp
 
 # For each feature, the work in Python and the tool's arguments, if there is such a thing.
 Features = dict[str, tuple[Callable[[], object] | None, str]]
@@ -77,7 +78,13 @@ def evclus_features(x: Array, truth: Labels, k: int) -> Features:
     known = np.where(np.arange(len(x)) % KNOWN_EVERY == 0, truth, -1)
     np.savetxt("known.csv", known, fmt="%d")
     votes = [truth, new().fit_predict(x), FuzzyCMeans(k, random_state=0).fit_predict(x)]
+    graph = kneighbors_graph(x, NEIGHBOURS, mode="distance")
+    io.mmwrite("graph.mtx", graph)
     return shared_features(new, "evclus", x) | {
+        "graph of neighbours": (
+            partial(new(metric="precomputed").fit, graph),
+            f"{fit} graph.mtx --precomputed --absent far",
+        ),
         "partitions": (lambda: new().fit(Partitions(votes)), ""),
         "known labels": (
             partial(new().fit, x, known_labels=known),

@@ -91,7 +91,8 @@ def novelty(x: Array, truth: Labels, k: int) -> Figures:
     is_new, scores = np.arange(len(x)) % 3 == 0, []
     for c in np.unique(truth[is_new]):
         seen = x[~is_new & (truth != c)]
-        models = EVCLUS(k - 1, random_state=0), LocalOutlierFactor(novelty=True)
+        ours = EVCLUS(k - 1, random_state=0), FuzzyCMeans(k - 1, random_state=0)
+        models = *ours, LocalOutlierFactor(novelty=True)
         is_familiar = truth[is_new] != c
         scores.append(
             [roc_auc_score(is_familiar, m.fit(seen).score_samples(x[is_new])) for m in models]
@@ -153,7 +154,7 @@ def main(folder: str, *names: str) -> None:
         "quality": Part(quality, ["ARI", "skill", *shares, "AUC", "outliers"]),
         "soft": Part(soft, ["c-means skill", *shares, "mixture skill", *shares]),
         "known": Part(known, ["with labels", "without", "spreading"]),
-        "novelty": Part(novelty, ["ours", "LOF"]),
+        "novelty": Part(novelty, ["EVCLUS", "c-means", "LOF"]),
         "peers": Part(partial(against, peers.values()), [*peers], ["ours, ms", *peers]),
     }
     run_parts(parts, folder, *names)

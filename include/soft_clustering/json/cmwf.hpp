@@ -129,7 +129,7 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     if (model.geometry.traits().learns_shapes) {
       out["shapes"] = rows_to_json<Scalar>(model.shapes.transpose());
     }
-    if (model.frame.sparse) out["sparse"] = true;
+    out["sparse"] = model.frame.sparse;
     out["radii"] = model.spread.radii;
     out["tolerance"] = model.spread.tolerance;
     OfWeight::write(model.weight, out);
@@ -143,7 +143,7 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     model.centers = matrix_from_json<Scalar>(in.at("centers"));
     model.frame.origin = vector_from_json<Scalar>(in.at("origin"));
     in.at("unit").get_to(model.frame.unit);
-    model.frame.sparse = in.value("sparse", false);
+    in.at("sparse").get_to(model.frame.sparse);
     in.at("allow_missing").get_to(model.allow_missing);
     if (in.at("has_noise_cluster").get<bool>()) {
       model.noise_distance = in.at("noise_distance").get<double>();
@@ -152,10 +152,8 @@ struct ModelFormat<CMWFModel<WeightFn, Scalar, Geometry>> {
     if (model.geometry.traits().learns_shapes) {
       model.shapes = matrix_from_json<Scalar>(in.at("shapes")).transpose();
     }
-    if (in.contains("radii") || in.contains("tolerance")) {  // formats 1 and 2 have neither
-      in.at("radii").get_to(model.spread.radii);
-      in.at("tolerance").get_to(model.spread.tolerance);
-    }
+    in.at("radii").get_to(model.spread.radii);
+    in.at("tolerance").get_to(model.spread.tolerance);
     check_radii(model.spread, model.centers.rows());
     require_not_empty(model.centers.rows(), model.centers.cols());
     require_finite("centers", model.centers);

@@ -73,6 +73,9 @@ inline void upgrade_to_version_3(Json& file) {
   if (file.at("kind").at("method") == "fcm") {
     file.at("kind").emplace("geometry", "euclidean");
     model.emplace("has_noise_cluster", model.contains("noise_distance"));
+    model.emplace("sparse", false);
+    model.emplace("radii", Json::array());  // so it gives no typicality, whatever the tolerance
+    model.emplace("tolerance", 2.0);
   } else {
     const char* formula = model.contains("d0") ? "gaussian" : "max";
     model.emplace("scaling", model.contains("walks") ? "walks" : formula);

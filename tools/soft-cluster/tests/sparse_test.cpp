@@ -34,6 +34,7 @@ TEST_CASE_METHOD(Workspace, "a Matrix Market table stays sparse") {
                   "ari") == 1);
   CHECK(number_in(succeeds("predict m.json words.mtx" + judged), "ari") == 1);
   CHECK(read("m.json").size() < 2'000'000);
+  CHECK(number_in(succeeds("fcm words.mtx -k 3 --metric cosine" + judged), "ari") == 1);
 }
 
 TEST_CASE_METHOD(Workspace, "a list of near neighbours is a graph") {
