@@ -30,7 +30,7 @@ AnyFuzzyCMeans<Scalar> make_fuzzy_c_means(CMWFOptions options, const CMWFChoice&
   const AnyWeight weight = AnyWeight::named(choice.weight, choice.m, choice.beta);
   const AnyGeometry geometry = AnyGeometry::named(choice.geometry);
   if (choice.m || choice.beta) return {std::move(options), weight, geometry};
-  return {std::move(options), Adaptive(weight), geometry};
+  return {options, Adaptive(weight), geometry};
 }
 
 }  // namespace soft_clustering

@@ -33,12 +33,12 @@ class CMWFFuzzyCMeans : public BaseSoftClusterer<Scalar> {
 
   /// Each fit starts from the default weight, makes it crisper only if clusters would be lost, and
   /// sets outliers aside. With `init_centers` it does neither.
-  explicit CMWFFuzzyCMeans(const CMWFOptions& options = {}, Geometry geometry = {})
-      : CMWFFuzzyCMeans(options, Adaptive<WeightFn>(WeightFn{}), std::move(geometry)) {}
+  explicit CMWFFuzzyCMeans(const CMWFOptions& options = {}, const Geometry& geometry = {})
+      : CMWFFuzzyCMeans(options, Adaptive<WeightFn>(WeightFn{}), geometry) {}
 
   /// The same, starting from the given weight.
   CMWFFuzzyCMeans(const CMWFOptions& options, const Adaptive<WeightFn>& first,
-                  Geometry geometry = {})
+                  const Geometry& geometry = {})
       : CMWFFuzzyCMeans(options,
                         geometry.traits().learns_shapes && !options.init_centers
                             ? detail::crisp_enough_for_shapes(first.weight)

@@ -12,6 +12,7 @@ using SparseGraph = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 SparseGraph matrix_of(const std::vector<sc::Pair>& pairs, Index rows, Index cols) {
   std::vector<Eigen::Triplet<double>> entries;
+  entries.reserve(pairs.size());
   for (const auto& [i, j, d] : pairs) entries.emplace_back(i, j, d);
   SparseGraph graph(rows, cols);
   graph.setFromTriplets(entries.begin(), entries.end());

@@ -37,7 +37,8 @@ inline double weighted_quantile(std::vector<std::pair<double, double>> values, d
   double wanted = 0;
   for (const auto& [value, weight] : values) wanted += share * weight;
   for (const auto& [value, weight] : values) {
-    if ((wanted -= weight) <= 0) return value;
+    wanted -= weight;
+    if (wanted <= 0) return value;
   }
   return 0;
 }

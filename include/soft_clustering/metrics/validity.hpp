@@ -41,13 +41,13 @@ template <class Scalar>
 double partition_entropy(const Matrix<Scalar>& memberships) {
   detail::require_not_empty(memberships.rows(), memberships.cols());
   constexpr Index chunk = 1024;
-  Eigen::VectorXd sums(detail::ceil_div(memberships.size(), chunk));
-  for (Index c = 0; c < sums.size(); ++c) {
+  double total = 0;
+  for (Index c = 0; c < detail::ceil_div(memberships.size(), chunk); ++c) {
     double u[chunk] = {};
     std::copy_n(memberships.data() + c * chunk, std::min(chunk, memberships.size() - c * chunk), u);
-    sums[c] = detail::simd::dispatch<detail::Information>(&u[0], chunk);
+    total += detail::simd::dispatch<detail::Information>(&u[0], chunk);
   }
-  return sums.sum() * std::numbers::ln2 / memberships.rows();
+  return total * std::numbers::ln2 / memberships.rows();
 }
 
 /// How an index reads the input.

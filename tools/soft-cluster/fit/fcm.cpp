@@ -68,7 +68,7 @@ sc::AnyFuzzyCMeans<double> estimator_for(sc::CMWFOptions options, const Settings
           ? sc::AnyGeometry(sc::geometry::Elliptic(*settings.ridge))
           : sc::AnyGeometry::named(settings.metric.empty() ? "euclidean" : settings.metric);
   if (settings.m || settings.beta) return {std::move(options), weight, geometry};
-  return {std::move(options), sc::Adaptive(weight), geometry};
+  return {options, sc::Adaptive(weight), geometry};
 }
 
 }  // namespace

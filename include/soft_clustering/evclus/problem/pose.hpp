@@ -94,6 +94,7 @@ inline Scaling with_d0(const Scaling& scaling, const EVCLUSInput& input) {
           ? input.listed()->among(all_indices(n))
           : list_pairs(*input.objects()->subset(Random(0).spread_sample(n, most_objects)));
   std::vector<double> all;
+  all.reserve(known.pairs.size());
   for (const Pair& pair : known.pairs) all.push_back(pair.dissimilarity);
   if (all.empty() || largest_of(all) == 0) return Scaling::gaussian(1);  // every d0 gives δ = 0
   require_usable_range(largest_of(all));

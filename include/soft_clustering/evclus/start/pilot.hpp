@@ -76,7 +76,7 @@ class DensePilot {
     if (rank == 0) return all_indices(n);
     std::vector<double> isolation(n);
     for (Index j = 0; j < n; ++j) {
-      double nearest[most_rank + 1];  // the object itself comes first
+      double nearest[most_rank + 1] = {};  // the object itself comes first
       std::partial_sort_copy(&d_(0, j), &d_(0, j) + n, nearest, nearest + rank + 1);
       isolation[j] = nearest[rank];
     }
