@@ -42,7 +42,7 @@ Eigen::SparseMatrix<double> neighbour_graph(const MatrixXd& x, Index count) {
 }  // namespace
 
 void features(const std::string& path) {
-  constexpr Index known_every = 20, gap_every = 7, neighbours = 15;
+  constexpr Index known_every = 20, gap_every = 7, neighbours = 15, widest_ellipses = 100;
   const MatrixXd table = datasets::read_csv(path, false), x = table.leftCols(table.cols() - 1);
   const sc::Labels truth = table.rightCols(1).cast<int>();
   const Index k = truth.maxCoeff() + 1;
@@ -57,7 +57,8 @@ void features(const std::string& path) {
   time_shared_features(time, fcm, x);
   time("predict", [&] { fcm.predict_proba(x); });
   time("predict one row", [&] { fcm.predict_proba(x.topRows(1)); });
-  time("elliptic", [&] { sc::CMWFFuzzyCMeans(c_means, sc::geometry::Elliptic()).fit(x); });
+  if (x.cols() <= widest_ellipses)
+    time("elliptic", [&] { sc::CMWFFuzzyCMeans(c_means, sc::geometry::Elliptic()).fit(x); });
   c_means.allow_missing = true;
   time("correlation with gaps",
        [&] { sc::CMWFFuzzyCMeans(c_means, sc::geometry::Correlation()).fit(gapped); });

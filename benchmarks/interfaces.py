@@ -28,7 +28,7 @@ from real_evclus import show
 from soft_cluster import EVCLUS, FuzzyCMeans, Partitions, scan_clusters
 
 SETS = ["tables-dermatology", "tables-drybean", "images-mnist"]
-KNOWN_EVERY, GAP_EVERY, NEIGHBOURS = 20, 7, 15  # as in features.cpp
+KNOWN_EVERY, GAP_EVERY, NEIGHBOURS, WIDEST_ELLIPSES = 20, 7, 15, 100  # as in features.cpp
 
 # For each feature, the work in Python and the tool's arguments, if there is such a thing.
 Features = dict[str, tuple[Callable[[], object] | None, str]]
@@ -64,8 +64,10 @@ def c_means_features(x: Array, truth: Labels, k: int) -> Features:
     gapped = x.copy()
     gapped[::GAP_EVERY, 1] = np.nan
     np.save("gaps", gapped)
-    return shared_features(new, "fcm", x) | {
-        "elliptic": (partial(new(metric="elliptic").fit, x), f"{fit} elliptic x.npy"),
+    features = shared_features(new, "fcm", x)
+    if x.shape[1] <= WIDEST_ELLIPSES:
+        features["elliptic"] = partial(new(metric="elliptic").fit, x), f"{fit} elliptic x.npy"
+    return features | {
         "correlation with gaps": (
             partial(new(metric="correlation", allow_missing=True).fit, gapped),
             f"{fit} correlation gaps.npy",
