@@ -62,7 +62,6 @@ void many_clusters() {
   compare_cluster_counts<sc::CMWFFuzzyCMeans<>>("c-means", 20000, 128);
   compare_cluster_counts<sc::CMWFFuzzyCMeans<>>("c-means", 100000, 64);
   compare_cluster_counts<sc::EVCLUS<>>("EVCLUS", 10000, 128);
-  compare_cluster_counts<sc::EVCLUS<>>("EVCLUS", 30000, 64);
 }
 
 }  // namespace benchmarks

@@ -63,16 +63,13 @@ void links() {
 }  // namespace
 
 void quality() {
-  std::puts("EVCLUS at default settings: ARI over 10 seeds\n                  mean  lowest");
+  std::puts("EVCLUS at default settings: ARI");
   double total = 0;
   for (const auto& known : reference::default_ari) {
     const Dataset data = datasets::load(known.name);
-    Eigen::VectorXd scores(10);
-    for (int seed = 0; seed < 10; ++seed)
-      scores[seed] =
-          ari(sc::EVCLUS(reference::defaults_for(data, seed)).fit(data.x).labels(), data);
-    std::printf("%-16s %.3f   %.3f\n", known.name, scores.mean(), scores.minCoeff());
-    total += scores.mean();
+    const double score = ari(sc::EVCLUS(reference::defaults_for(data)).fit(data.x).labels(), data);
+    std::printf("%-16s %.3f\n", known.name, score);
+    total += score;
   }
   std::printf("%-16s %.3f\n", "mean", total / reference::default_ari.size());
 

@@ -19,6 +19,7 @@ struct MassStart {
 
   Eigen::MatrixXd masses;
   double spread = 0.001;  // how far L-BFGS softens them; by default, just enough to have logarithms
+  bool sweeps = true;     // whether they follow L-BFGS
 };
 
 /// The policies for one family of focal sets. They are inlined behind these calls, so that the code
@@ -59,8 +60,13 @@ class PolicyOptimiser final : public Optimiser {
     const LinkPenalty penalty(links, n_clusters, sets);
     const Objective<Conflict, Gradient> objective{stress, conflict_, gradient_, penalty};
     Incumbent state(objective, std::move(start.masses), limits, monitor);
-    SoftmaxPhase(state).run(start.spread);
-    sweep_until_settled(state, threads);
+    constexpr double softmax_share = 0.25;  // of max_iter; the rest is for the sweeps
+    SoftmaxPhase(state, start.sweeps ? softmax_share : 1).run(start.spread);
+    if (start.sweeps) {
+      sweep_until_settled(state, threads);
+    } else if (state.best.n_iter < limits.max_iter) {
+      state.best.stop_reason = StopReason::converged;
+    }
     state.best.link_cost = objective.add_links(state.best.masses, state.best_gradient);
     if (monitor.cancelled()) state.best.stop_reason = StopReason::cancelled;
     return std::move(state.best);

@@ -13,7 +13,9 @@ namespace soft_clustering::detail {
 template <class Objective>
 class SoftmaxPhase {
  public:
-  explicit SoftmaxPhase(Incumbent<Objective>& state) : state_(state) {}
+  /// It may take `most_share` of max_iter.
+  explicit SoftmaxPhase(Incumbent<Objective>& state, double most_share = 1)
+      : state_(state), most_share_(most_share) {}
 
   /// A mass near 0 has hardly any gradient, so it starts with `spread` more mass shared among all
   /// focal sets.
@@ -45,15 +47,15 @@ class SoftmaxPhase {
   bool is_first_step() const { return state_.best.n_iter == 0; }
 
   bool accept_step(double before, double after) {
-    return state_.count_iteration() && state_.best.n_iter < most_share * state_.limits.max_iter &&
+    return state_.count_iteration() && state_.best.n_iter < most_share_ * state_.limits.max_iter &&
            !state_.is_small(before - after, std::max(state_.limits.tol, least_gain));
   }
 
  private:
   static constexpr double least_gain = 0.01;  // slower than this, the sweeps do better
-  static constexpr double most_share = 0.25;  // of max_iter; the rest is theirs
 
   Incumbent<Objective>& state_;
+  double most_share_;
   Panels<double> softmax_;
 };
 

@@ -45,8 +45,15 @@ class EnsembleProblem : public Problem {
   }
 
   MassStart find_start(Index run, Stress& /*stress*/, const Optimiser& optimiser) override {
-    if (run > 0) return optimiser.from_labels(context_.shaken(labels()));
-    return {keeping(links_, scale(optimiser, labels()).mean_masses(), optimiser.n_clusters)};
+    // With more clusters, a doubtful object spreads its mass over so many that its quadratic
+    // programme costs K³. The sweeps then take most of a fit, and change hardly any label.
+    constexpr Index most_swept_clusters = 100;
+    const Index k = optimiser.n_clusters;
+    MassStart start = run > 0
+                          ? optimiser.from_labels(context_.shaken(labels()))
+                          : MassStart{keeping(links_, scale(optimiser, labels()).mean_masses(), k)};
+    start.sweeps = k <= most_swept_clusters;
+    return start;
   }
 
   /// If the best masses leave a cluster empty, its objects go back to it, as the hard consensus had
