@@ -9,8 +9,3 @@ add_executable(benchmark features.cpp kernels.cpp main.cpp many_clusters.cpp qua
                scan.cpp table2.cpp)
 target_link_libraries(benchmark PRIVATE benchmark_support)
 set_target_properties(benchmark PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-
-if(MPI_CXX_FOUND)
-  add_executable(benchmark_ranks ranks.cpp)
-  target_link_libraries(benchmark_ranks PRIVATE benchmark_support MPI::MPI_CXX)
-endif()
