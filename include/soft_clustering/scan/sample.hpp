@@ -36,13 +36,13 @@ class ScanSample {
 
   /// The objects without the far outliers from K clusters, which would decide every mean.
   std::vector<Index> typical(Index n_clusters, const Threads& threads) const {
-    constexpr double far = 0.001;  // a typicality well past the tail of any cluster
+    constexpr double remote = 0.001;  // a typicality well past the tail of any cluster
     const Question asked = question_for(nodes, n_clusters, {});
     const Labels labels =
         WalksMember(graph, asked.n_clusters).chances().take(nodes.node_of).row_argmax();
     const OutlierScores scores = Inliers(nodes, graph, asked, threads).scores(labels);
     std::vector<Index> kept = all_indices(objects->size());
-    std::erase_if(kept, [&](Index i) { return scores.typicality[i] < far; });
+    std::erase_if(kept, [&](Index i) { return scores.typicality[i] < remote; });
     return kept.empty() ? all_indices(objects->size()) : kept;  // none has a known pair
   }
 
