@@ -5,6 +5,11 @@
 #include <utility>
 #include <vector>
 
+// The concepts come first, so that a compiler's error about one has no long chain of includes.
+#include "soft_clustering/core/source.hpp"
+
+#include "soft_clustering/cmwf/weights/policy.hpp"
+
 #include "soft_clustering/cmwf/engine.hpp"
 #include "soft_clustering/cmwf/model.hpp"
 #include "soft_clustering/cmwf/options.hpp"
