@@ -76,7 +76,7 @@ class Ward {
     const Matrix<float> centers = take_centers(centers_, open_);
     const auto cycles = static_cast<double>(centers.size() + 8 * centers.cols()) * height / 16;
     threads_.for_each(ceil_div(std::ssize(seeking), height), cycles, [&](Index p) {
-      const Index count = std::min(height, std::ssize(seeking) - p * height);
+      const Index count = std::min<Index>(height, std::ssize(seeking) - p * height);
       find_partners(std::span(seeking).subspan(p * height, count), centers, inverse);
     });
   }

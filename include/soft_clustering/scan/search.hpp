@@ -54,7 +54,7 @@ auto fit_best(const Trials& trials, const JudgedObjects& judged, std::vector<Sca
   };
   const std::vector<ScanRow> order = ranked(rows);
   auto best = fit(order[0].n_clusters);
-  for (Index next = 1; next < std::min(most_tries, std::ssize(order)); ++next) {
+  for (Index next = 1; next < std::min<Index>(most_tries, std::ssize(order)); ++next) {
     if (!best.collapsed() || is_cancelled(best)) break;
     auto other = fit(order[next].n_clusters);
     if (!other.collapsed() || is_cancelled(other)) best = std::move(other);

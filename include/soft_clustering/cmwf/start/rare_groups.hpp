@@ -79,7 +79,7 @@ bool seat_rare_groups(const Points<T>& table, const std::vector<Index>& outliers
     std::vector<Index> group =
         heaviest_group(rows, apart, find_nearest(scanner, start.prototypes), start.fence);
     if (group.empty()) break;
-    group.resize(std::min(std::ssize(group), at_once));  // enough for a start
+    group.resize(std::min<Index>(std::ssize(group), at_once));  // enough for a start
     const Matrix<T> center = rows_as_centers(scanner, group).colwise().mean();
     if (!move_spare_center(sample, start.prototypes, movable, center)) break;
   }

@@ -49,7 +49,7 @@ inline Discriminant fit_discriminant(const Objects& references, const Eigen::Mat
   for (double& weight : weights) weight = weight < outlier_threshold ? 0 : weight;
   std::vector<Index> usual = all_indices(n);
   std::erase_if(usual, [&](Index i) { return weights[i] == 0; });
-  Index count = std::min(most_anchors, std::ssize(usual) / rows_per_anchor);
+  Index count = std::min<Index>(most_anchors, std::ssize(usual) / rows_per_anchor);
   if (references.is_euclidean()) count = std::min(count, 2 * references.features().dims() + 2);
   if (count < 2) return {};
   Discriminant found{taken(usual, Random(0).spread_sample(std::ssize(usual), count))};
